@@ -1,0 +1,41 @@
+//! What an expression can see of the world around it.
+
+use std::time::Duration;
+
+use yuba_value::Value;
+
+use crate::syntax::{Name, Step};
+use crate::{Diagnostic, Diagnostics, Folder, Span};
+
+pub trait Scope {
+    /// Resolves `root`, and as many of `steps` as it takes to name one thing. Answers its value and how many it took.
+    fn lookup(&self, root: &str, span: &Span, steps: &[Step]) -> Result<(Value, usize), Diagnostics>;
+
+    /// `None` where functions may not be called, as in a variable's default.
+    fn world(&self) -> Option<&World<'_>>;
+
+    /// Calls a function that the language lacks: a provider's, or Terragrunt's. Asked before the built-in ones.
+    fn call(&self, _name: &Name, _arguments: &[Value]) -> Option<Result<Value, Diagnostic>> {
+        None
+    }
+}
+
+/// What built-in functions need beyond their arguments.
+pub struct World<'a> {
+    pub folder: &'a Folder,
+    pub machine: &'a dyn Machine,
+    /// When the plan was made, since the Unix epoch. `None` while validating.
+    pub planned_at: Option<Duration>,
+    /// Until this is true, `timestamp`, `uuid` and `bcrypt` give unknowns.
+    pub is_applying: bool,
+}
+
+/// The clock, the random source and the environment.
+pub trait Machine {
+    /// Since the Unix epoch.
+    fn now(&self) -> Duration;
+    fn fill_random(&self, bytes: &mut [u8]);
+    fn variable(&self, name: &str) -> Option<String>;
+    /// Ready once `duration` has passed.
+    fn sleep(&self, duration: Duration) -> std::pin::Pin<Box<dyn Future<Output = ()>>>;
+}

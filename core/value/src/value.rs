@@ -1,0 +1,304 @@
+//! The value itself, and how to build and read one.
+
+use std::sync::{Arc, OnceLock};
+
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
+use crate::{Marks, Number, Origin, Refinements, Str, Type, Unknown};
+
+/// `==` is structural: it sees types, marks and refinements, but not origins.
+#[derive(Clone, Debug)]
+pub struct Value {
+    kind: Kind,
+    marks: Marks,
+}
+
+#[derive(Clone, Debug)]
+pub enum Kind {
+    Null(Type),
+    Unknown(Arc<Unknown>),
+    Bool(bool),
+    Number(Number),
+    String(Str),
+    List(Arc<Items>),
+    /// In OpenTofu's order, without duplicates. The marks of its elements sit on the set.
+    Set(Arc<Items>),
+    Tuple(Arc<Items>),
+    Map(Arc<Fields>),
+    Object(Arc<Fields>),
+}
+
+pub type Items = Parts<Value>;
+/// Sorted by key.
+pub type Fields = Parts<(Str, Value)>;
+
+#[derive(Debug)]
+pub struct Parts<T> {
+    parts: Vec<T>,
+    summary: Summary,
+    /// Given for lists, sets and maps; worked out on first use for tuples and objects.
+    ty: OnceLock<Type>,
+}
+
+/// Facts about everything inside a collection, kept so that asking never walks it.
+#[derive(Clone, Copy, Debug, Default)]
+struct Summary {
+    marks: Marks,
+    has_unknown: bool,
+    depth: u32,
+    weight: u64,
+}
+
+impl<T> Parts<T> {
+    fn build(parts: Vec<T>, ty: Option<Type>, value_of: impl Fn(&T) -> &Value) -> Arc<Self> {
+        let summary = parts.iter().map(value_of).fold(Summary::default(), |sum, value| Summary {
+            marks: sum.marks | value.deep_marks(),
+            has_unknown: sum.has_unknown || !value.is_wholly_known(),
+            depth: sum.depth.max(value.depth()),
+            weight: sum.weight.saturating_add(value.weight()),
+        });
+        Arc::new(Parts { parts, summary, ty: ty.map(OnceLock::from).unwrap_or_default() })
+    }
+
+    /// `Any` for a tuple or an object.
+    pub fn element_type(&self) -> &Type {
+        self.ty.get().and_then(Type::element).unwrap_or(&Type::Any)
+    }
+}
+
+impl<T> std::ops::Deref for Parts<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        &self.parts
+    }
+}
+
+/// Sorts by key. Of two equal keys, the later wins.
+pub(crate) fn sorted_by_key<T>(entries: impl IntoIterator<Item = (Str, T)>) -> Vec<(Str, T)> {
+    let mut entries: Vec<_> = entries.into_iter().collect();
+    if !entries.is_sorted_by(|a, b| a.0 < b.0) {
+        entries.reverse();
+        entries.sort_by(|a, b| a.0.cmp(&b.0));
+        entries.dedup_by(|a, b| a.0 == b.0);
+    }
+    entries
+}
+
+/// The language compares text in Unicode normal form C.
+fn normalized(text: Str) -> Str {
+    if text.is_ascii() || is_nfc(&text) { text } else { text.nfc().collect() }
+}
+
+fn fields(entries: impl IntoIterator<Item = (Str, Value)>) -> Vec<(Str, Value)> {
+    sorted_by_key(entries.into_iter().map(|(key, value)| (normalized(key), value)))
+}
+
+/// The elements decide the type; `declared` serves where there are none, or none with a type.
+fn element_type<'a>(declared: Type, elements: impl Iterator<Item = &'a Value>) -> Type {
+    if !declared.has_any() {
+        return declared;
+    }
+    elements.map(Value::ty).find(|ty| *ty != Type::Any).unwrap_or(declared)
+}
+
+impl Value {
+    fn new(kind: Kind) -> Value {
+        Value { kind, marks: Marks::empty() }
+    }
+
+    pub fn null(ty: Type) -> Value {
+        Value::new(Kind::Null(ty))
+    }
+
+    pub fn unknown(ty: Type, origin: Origin) -> Value {
+        Unknown { ty, refinements: Refinements::default(), origin }.into()
+    }
+
+    pub fn string(text: impl Into<Str>) -> Value {
+        Value::new(Kind::String(normalized(text.into())))
+    }
+
+    /// The caller has converted all `items` to one type.
+    pub fn list(element: Type, items: impl IntoIterator<Item = Value>) -> Value {
+        let items: Vec<_> = items.into_iter().collect();
+        let ty = Type::list(element_type(element, items.iter()));
+        Value::new(Kind::List(Parts::build(items, Some(ty), |item| item)))
+    }
+
+    /// The caller has converted all `items` to one type.
+    pub fn set(element: Type, items: impl IntoIterator<Item = Value>) -> Value {
+        let mut marks = Marks::empty();
+        let unmarked = items.into_iter().map(|item| {
+            marks |= item.deep_marks();
+            item.unmark_deep()
+        });
+        let items = crate::set::arrange(unmarked.collect());
+        let ty = Type::set(element_type(element, items.iter()));
+        Value { kind: Kind::Set(Parts::build(items, Some(ty), |item| item)), marks }
+    }
+
+    pub fn tuple(items: impl IntoIterator<Item = Value>) -> Value {
+        Value::new(Kind::Tuple(Parts::build(items.into_iter().collect(), None, |item| item)))
+    }
+
+    /// The caller has converted all values to one type.
+    pub fn map(element: Type, entries: impl IntoIterator<Item = (Str, Value)>) -> Value {
+        let entries = fields(entries);
+        let ty = Type::map(element_type(element, entries.iter().map(|(_, value)| value)));
+        Value::new(Kind::Map(Parts::build(entries, Some(ty), |(_, value)| value)))
+    }
+
+    pub fn object(entries: impl IntoIterator<Item = (Str, Value)>) -> Value {
+        Value::new(Kind::Object(Parts::build(fields(entries), None, |(_, value)| value)))
+    }
+
+    pub fn kind(&self) -> &Kind {
+        &self.kind
+    }
+
+    pub fn ty(&self) -> Type {
+        match &self.kind {
+            Kind::Null(ty) => ty.clone(),
+            Kind::Unknown(unknown) => unknown.ty.clone(),
+            Kind::Bool(_) => Type::Bool,
+            Kind::Number(_) => Type::Number,
+            Kind::String(_) => Type::String,
+            Kind::List(items) | Kind::Set(items) | Kind::Tuple(items) => {
+                items.ty.get_or_init(|| Type::tuple(items.iter().map(Value::ty))).clone()
+            }
+            Kind::Map(fields) | Kind::Object(fields) => {
+                let attributes = fields.iter().map(|(name, value)| (name.clone(), value.ty()));
+                fields.ty.get_or_init(|| Type::object(attributes)).clone()
+            }
+        }
+    }
+
+    fn summary(&self) -> Summary {
+        match &self.kind {
+            Kind::List(items) | Kind::Set(items) | Kind::Tuple(items) => items.summary,
+            Kind::Map(fields) | Kind::Object(fields) => fields.summary,
+            Kind::Unknown(_) => Summary { has_unknown: true, ..Summary::default() },
+            Kind::String(text) => Summary { weight: text.len() as u64, ..Summary::default() },
+            _ => Summary::default(),
+        }
+    }
+
+    /// How deeply collections nest: 1 for a value with no parts.
+    pub fn depth(&self) -> u32 {
+        self.summary().depth.saturating_add(1)
+    }
+
+    /// Roughly the bytes that this takes when written out, counting a shared part each time it appears.
+    pub fn weight(&self) -> u64 {
+        self.summary().weight.saturating_add(16)
+    }
+
+    pub fn is_null(&self) -> bool {
+        matches!(self.kind, Kind::Null(_))
+    }
+
+    /// Whether the value itself is known. Its parts may not be.
+    pub fn is_known(&self) -> bool {
+        !matches!(self.kind, Kind::Unknown(_))
+    }
+
+    pub fn is_wholly_known(&self) -> bool {
+        !self.summary().has_unknown
+    }
+
+    /// The marks on this value itself.
+    pub fn marks(&self) -> Marks {
+        self.marks
+    }
+
+    /// The marks at any depth.
+    pub fn deep_marks(&self) -> Marks {
+        self.marks | self.summary().marks
+    }
+
+    pub fn with_marks(mut self, marks: Marks) -> Value {
+        self.marks |= marks;
+        self
+    }
+
+    pub fn without_marks(mut self, marks: Marks) -> Value {
+        self.marks -= marks;
+        self
+    }
+
+    pub fn as_unknown(&self) -> Option<&Unknown> {
+        if let Kind::Unknown(unknown) = &self.kind { Some(unknown) } else { None }
+    }
+
+    pub fn as_bool(&self) -> Option<bool> {
+        if let Kind::Bool(truth) = self.kind { Some(truth) } else { None }
+    }
+
+    pub fn as_number(&self) -> Option<&Number> {
+        if let Kind::Number(number) = &self.kind { Some(number) } else { None }
+    }
+
+    pub fn as_str(&self) -> Option<&Str> {
+        if let Kind::String(text) = &self.kind { Some(text) } else { None }
+    }
+
+    /// The elements of a list, set or tuple.
+    pub fn items(&self) -> Option<&[Value]> {
+        match &self.kind {
+            Kind::List(items) | Kind::Set(items) | Kind::Tuple(items) => Some(items),
+            _ => None,
+        }
+    }
+
+    /// The entries of a map or object, sorted by key.
+    pub fn entries(&self) -> Option<&[(Str, Value)]> {
+        match &self.kind {
+            Kind::Map(fields) | Kind::Object(fields) => Some(fields),
+            _ => None,
+        }
+    }
+
+    /// One entry of a map or object, with its own marks only.
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        let entries = self.entries()?;
+        let index = entries.binary_search_by(|(name, _)| name.as_str().cmp(key)).ok()?;
+        Some(&entries[index].1)
+    }
+}
+
+impl From<Unknown> for Value {
+    fn from(unknown: Unknown) -> Value {
+        Value::new(Kind::Unknown(Arc::new(unknown)))
+    }
+}
+
+impl From<bool> for Value {
+    fn from(truth: bool) -> Value {
+        Value::new(Kind::Bool(truth))
+    }
+}
+
+impl From<Number> for Value {
+    fn from(number: Number) -> Value {
+        Value::new(Kind::Number(number))
+    }
+}
+
+impl From<i64> for Value {
+    fn from(integer: i64) -> Value {
+        Number::from(integer).into()
+    }
+}
+
+impl From<usize> for Value {
+    fn from(count: usize) -> Value {
+        i64::try_from(count).unwrap_or(i64::MAX).into()
+    }
+}
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Value {
+        Value::string(text)
+    }
+}
