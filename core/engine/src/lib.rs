@@ -1,0 +1,1 @@
+//! Configuration, graph, plan, apply, state and stacks.
