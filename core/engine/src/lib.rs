@@ -1,1 +1,36 @@
-//! Configuration, graph, plan, apply, state and stacks.
+//! The planner: [`load`] a configuration, [`plan`] it against a state, and [`apply`] the plan.
+//!
+//! This crate touches no file, clock, process or network but through the traits in [`Context`], and draws nothing.
+
+mod address;
+mod change;
+pub mod config;
+mod context;
+mod graph;
+mod inputs;
+mod memory;
+mod moves;
+mod plan;
+pub mod provider;
+mod reference;
+mod run;
+mod schema;
+mod state;
+mod walk;
+
+pub use address::{BlockAddr, InstanceAddr, Key, Mode, ModuleAddr, ModuleStep, ProviderAddr, ProviderSource};
+pub use address::{ResourceName, Target};
+pub use config::{Config, Version, VersionConstraints, load};
+pub use context::{Context, Event, Operation, Proposal, Proposals, Stage};
+pub use graph::{Endpoint, Outline, outline};
+pub use inputs::{Argument, Inputs};
+pub use memory::MemoryFiles;
+pub use plan::{Action, Change, Check, CheckKind, CheckedInstance, Goal, Note, OutputChange, Plan, PlanOptions};
+pub use plan::{Reason, Status};
+pub use run::{Outcome, apply, console, plan, schemas_of, validate};
+pub use schema::{AttributeSchema, BlockSchema, Nested, Nesting, Schema, Schemas};
+pub use state::{Backend, Instance, Object, RemoteStates, State, StateStore, Statefile, StoredOutput};
+pub use state::{StoredOutputs, Stores};
+
+/// The release of OpenTofu whose plans Yuba's match.
+pub const OPENTOFU_VERSION: &str = "1.11.5";
