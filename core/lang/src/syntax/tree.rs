@@ -49,7 +49,10 @@ pub enum ExprKind {
     Literal(Value),
     /// `var`, `aws_vpc`, or a name that a `for` binds.
     Name(Str),
-    Access { base: Box<Expr>, steps: Vec<Step> },
+    Access {
+        base: Box<Expr>,
+        steps: Vec<Step>,
+    },
     Call(Box<Call>),
     Tuple(Vec<Expr>),
     /// A bare word as a key is already a string literal.
@@ -57,7 +60,11 @@ pub enum ExprKind {
     Parens(Box<Expr>),
     Unary(UnaryOp, Box<Expr>),
     Binary(BinaryOp, Box<Expr>, Box<Expr>),
-    Conditional { condition: Box<Expr>, then: Box<Expr>, otherwise: Box<Expr> },
+    Conditional {
+        condition: Box<Expr>,
+        then: Box<Expr>,
+        otherwise: Box<Expr>,
+    },
     For(Box<For>),
     /// Parts to join as text. Strip markers and indentation are already applied; `%{ if }` is a conditional.
     Template(Vec<Expr>),
@@ -66,7 +73,10 @@ pub enum ExprKind {
     /// `%{ for }`: joins the tuple that the inner `for` gives.
     Join(Box<Expr>),
     /// A JSON string: a template in most places, plain text or an expression in some.
-    JsonString { text: Str, template: Box<Expr> },
+    JsonString {
+        text: Str,
+        template: Box<Expr>,
+    },
     /// Text that did not parse. Evaluating it gives this error.
     Invalid(Box<Diagnostic>),
 }
