@@ -206,7 +206,7 @@ impl Parser<'_> {
     fn bracket_step(&mut self) -> Parsed<Step> {
         let open = self.take();
         if self.accept(STAR).is_some() {
-            self.expect(TokenKind::CloseBracket, "Invalid splat", "`]` after `[*`")?;
+            self.close_index(open)?;
             let marker = self.span_from(open);
             let each = self.nested(Self::steps)?;
             let span = marker.to(each.last().map_or(&marker, |step| &step.span));
@@ -214,8 +214,20 @@ impl Parser<'_> {
         }
         self.with_newlines(false, |parser| {
             let key = parser.expression()?;
-            parser.expect(TokenKind::CloseBracket, "Invalid index", "`]` after the key")?;
+            parser.close_index(open)?;
             Ok(Step { kind: StepKind::Index(key), span: parser.span_from(open) })
+        })
+    }
+
+    /// As in OpenTofu, the error stands where the bracket does close, which may be the end of the text.
+    fn close_index(&mut self, open: Token) -> Parsed<Token> {
+        self.accept(TokenKind::CloseBracket).ok_or_else(|| {
+            Box::new(self.likely_cause().unwrap_or_else(|| {
+                let (extra, end) = (self.peek(), self.end_of_square_brackets());
+                self.error(end.range(), "Unclosed index", "An index holds one key, but this one runs on to here.")
+                    .label(&self.span(open.range()), "opened here")
+                    .label(&self.span(extra.range()), "expected `]` before this")
+            }))
         })
     }
 }

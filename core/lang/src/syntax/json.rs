@@ -119,13 +119,35 @@ impl<'a> Reader<'a> {
                     self.report(self.error(here, "JSON allows no comma after the last item.").help("Delete it."));
                 }
             }
-            Some('"' | '{' | '[') => drop(self.report(self.error(here, "A comma is missing before this item."))),
-            Some(_) => drop(self.unexpected(&format!("`,` or `{close}`"))),
-            None => {
+            Some(symbol) => {
+                let follow_up = self.rejected_whole(open, symbol, close);
+                match symbol {
+                    '"' | '{' | '[' => self.report(self.error(here, "A comma is missing before this item.")),
+                    _ => self.unexpected(&format!("`,` or `{close}`")),
+                };
+                self.errors.extend(follow_up);
+            }
+            None if self.errors.is_empty() => {
                 let error = self.error(open..open + 1, "The file ends before this bracket is closed.");
                 self.stop(error.help(format!("Add the missing `{close}`.")));
             }
+            None => self.has_stopped = true,
         }
+    }
+
+    /// OpenTofu reports a bad separator only where it resumes reading, so tools expect an error on that line too.
+    fn rejected_whole(&self, open: usize, found: char, close: char) -> Option<Diagnostic> {
+        if !self.errors.is_empty() {
+            return None;
+        }
+        let rest = self.rest();
+        let skipped = if (found, close) == (']', '}') { 1 } else { length_to_close(rest, close)? };
+        let resume = rest.len() - rest[skipped..].trim_start().len();
+        let detail = "The object or array before this point is malformed.";
+        rest[..resume].contains('\n').then(|| {
+            self.error(self.at + resume..self.at + resume, detail)
+                .label(&self.source.span(open..open + 1), "opened here")
+        })
     }
 
     fn property(&mut self, depth: usize) -> Option<(Expr, Expr)> {
@@ -168,4 +190,26 @@ impl<'a> Reader<'a> {
             self.report(error.help("Put text in double quotes.").suggest(&rest[..length], ["true", "false", "null"]))
         })
     }
+}
+
+/// Up to and including the first `close` that is outside strings and not in a pair within a pair.
+fn length_to_close(text: &str, close: char) -> Option<usize> {
+    let open = if close == '}' { '{' } else { '[' };
+    let (mut depth, mut is_in_string) = (0, false);
+    let mut characters = text.char_indices();
+    while let Some((at, character)) = characters.next() {
+        match character {
+            '"' => is_in_string = !is_in_string,
+            '\n' => is_in_string = false,
+            '\\' if is_in_string => drop(characters.next()),
+            _ if is_in_string => {}
+            _ if character == open => depth += 1,
+            _ if character == close && depth <= 1 => return Some(at + 1),
+            _ if character == close => depth -= 1,
+            // OpenTofu reads no further than a character that JSON does not have.
+            _ if !character.is_ascii_alphanumeric() && !"{}[],:=+-. \t\r".contains(character) => return None,
+            _ => {}
+        }
+    }
+    Some(text.len())
 }

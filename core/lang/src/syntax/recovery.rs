@@ -1,5 +1,6 @@
 //! Finds where to go on after an error. Brackets decide where they balance, and indentation where they do not.
 
+use super::MAX_ERRORS;
 use super::parser::Parser;
 use super::token::Token;
 use super::token::TokenKind::*;
@@ -37,6 +38,20 @@ impl Parser<'_> {
     /// The bytes between the token before `index` and the token at it: its indentation, if it starts a line.
     fn indent(&self, index: usize) -> usize {
         index.checked_sub(1).map_or(0, |before| self.token(index).start - self.token(before).end)
+    }
+
+    /// The `]` that closes the brackets around the next token, or else the end of the text.
+    pub fn end_of_square_brackets(&self) -> Token {
+        // No one will read a further error, and a search for each would take quadratic time.
+        if self.errors.len() >= MAX_ERRORS {
+            return self.token(self.next);
+        }
+        let mut open = 1;
+        let end = self.tokens.iter().skip(self.next + 1).find(|token| {
+            open += i64::from(token.kind == OpenBracket) - i64::from(token.kind == CloseBracket);
+            open == 0
+        });
+        end.copied().unwrap_or(self.token(usize::MAX))
     }
 
     /// The first `{` after `outer` whose `}` is indented less than the line that opened it.
