@@ -1,6 +1,5 @@
 //! Finds where to go on after an error. Brackets decide where they balance, and indentation where they do not.
 
-use super::MAX_ERRORS;
 use super::parser::Parser;
 use super::token::Token;
 use super::token::TokenKind::*;
@@ -42,10 +41,6 @@ impl Parser<'_> {
 
     /// The `]` that closes the brackets around the next token, or else the end of the text.
     pub fn end_of_square_brackets(&self) -> Token {
-        // No one will read a further error, and a search for each would take quadratic time.
-        if self.errors.len() >= MAX_ERRORS {
-            return self.token(self.next);
-        }
         let mut open = 1;
         let end = self.tokens.iter().skip(self.next + 1).find(|token| {
             open += i64::from(token.kind == OpenBracket) - i64::from(token.kind == CloseBracket);

@@ -26,8 +26,8 @@ impl Parser<'_> {
                 Newline => self.next += 1,
                 _ => {
                     if let Err(error) = self.item(body) {
-                        self.report(*error);
                         self.skip_item(first);
+                        self.report(*error);
                     }
                 }
             }
@@ -35,9 +35,12 @@ impl Parser<'_> {
         remove_duplicates(&mut body.attributes, &mut |error| self.report(error));
     }
 
+    /// With too many errors, gives up on the rest of the text.
     fn report(&mut self, error: Diagnostic) {
         if self.errors.len() < MAX_ERRORS {
             self.errors.push(error);
+        } else {
+            self.next = self.tokens.len() - 1;
         }
     }
 
