@@ -6,6 +6,7 @@ mod diagnostic;
 pub mod eval;
 mod files;
 pub mod functions;
+pub mod limits;
 mod source;
 pub mod syntax;
 

@@ -70,7 +70,7 @@ impl fmt::Display for Path {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.0.iter().try_for_each(|step| match step {
             PathStep::Attribute(name) => write!(f, ".{name}"),
-            PathStep::Key(key) => write!(f, "[{key:?}]"),
+            PathStep::Key(key) => write!(f, "[{}]", crate::quote(key)),
             PathStep::Index(index) => write!(f, "[{index}]"),
         })
     }

@@ -24,6 +24,9 @@ pub struct ObjectType {
     attributes: Vec<(Str, Type)>,
     /// Sorted. Only constraints have optional attributes, never the type of a value.
     optional: Vec<Str>,
+    /// At any depth. Kept so that asking never walks a large schema.
+    has_any: bool,
+    has_optional: bool,
 }
 
 impl Type {
@@ -49,7 +52,10 @@ impl Type {
 
     pub fn object_with_optional(attributes: impl IntoIterator<Item = (Str, Type)>, mut optional: Vec<Str>) -> Type {
         optional.sort();
-        Type::Object(Arc::new(ObjectType { attributes: crate::value::sorted_by_key(attributes), optional }))
+        let attributes = crate::value::sorted_by_key(attributes);
+        let has_any = attributes.iter().any(|(_, ty)| ty.has_any());
+        let has_optional = !optional.is_empty() || attributes.iter().any(|(_, ty)| ty.has_optional());
+        Type::Object(Arc::new(ObjectType { attributes, optional, has_any, has_optional }))
     }
 
     pub fn is_primitive(&self) -> bool {
@@ -71,13 +77,52 @@ impl Type {
             Type::Bool | Type::Number | Type::String => false,
             Type::List(element) | Type::Set(element) | Type::Map(element) => element.has_any(),
             Type::Tuple(elements) => elements.iter().any(Type::has_any),
-            Type::Object(object) => object.attributes.iter().any(|(_, ty)| ty.has_any()),
+            Type::Object(object) => object.has_any,
+        }
+    }
+
+    fn has_optional(&self) -> bool {
+        match self {
+            Type::Any | Type::Bool | Type::Number | Type::String => false,
+            Type::List(element) | Type::Set(element) | Type::Map(element) => element.has_optional(),
+            Type::Tuple(elements) => elements.iter().any(Type::has_optional),
+            Type::Object(object) => object.has_optional,
+        }
+    }
+
+    /// The type of each part in turn. For a list, set or map it never ends.
+    pub(crate) fn parts(&self) -> impl Iterator<Item = &Type> {
+        (0..).map_while(move |index| match self {
+            Type::Tuple(elements) => elements.get(index),
+            Type::Object(object) => object.attributes.get(index).map(|(_, ty)| ty),
+            _ => self.element(),
+        })
+    }
+
+    /// Whether this is `constraint`, with anything at all where that says `any`.
+    pub fn conforms_to(&self, constraint: &Type) -> bool {
+        match (self, constraint) {
+            (_, Type::Any) => true,
+            (Type::List(a), Type::List(b)) | (Type::Set(a), Type::Set(b)) | (Type::Map(a), Type::Map(b)) => {
+                a.conforms_to(b)
+            }
+            (Type::Tuple(a), Type::Tuple(b)) => {
+                Arc::ptr_eq(a, b) || (a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| a.conforms_to(b)))
+            }
+            (Type::Object(a), Type::Object(b)) => {
+                let mut pairs = a.attributes.iter().zip(&b.attributes);
+                Arc::ptr_eq(a, b)
+                    || (a.attributes.len() == b.attributes.len()
+                        && pairs.all(|(a, b)| a.0 == b.0 && a.1.conforms_to(&b.1)))
+            }
+            _ => self == constraint,
         }
     }
 
     /// The type that a value has once it meets this constraint.
     pub fn without_optional(&self) -> Type {
         match self {
+            _ if !self.has_optional() => self.clone(),
             Type::Any | Type::Bool | Type::Number | Type::String => self.clone(),
             Type::List(element) => Type::list(element.without_optional()),
             Type::Set(element) => Type::set(element.without_optional()),
@@ -96,8 +141,15 @@ impl ObjectType {
     }
 
     pub fn get(&self, name: &str) -> Option<&Type> {
-        let index = self.attributes.binary_search_by(|(key, _)| key.as_str().cmp(name)).ok()?;
-        Some(&self.attributes[index].1)
+        self.entry(name).map(|(_, ty)| ty)
+    }
+
+    pub(crate) fn entry(&self, name: &str) -> Option<&(Str, Type)> {
+        self.attributes.get(self.attributes.binary_search_by(|(key, _)| key.as_str().cmp(name)).ok()?)
+    }
+
+    pub fn optional(&self) -> &[Str] {
+        &self.optional
     }
 
     pub fn is_optional(&self, name: &str) -> bool {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Kind, Number, Path, Str, Type, Value};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Unknown {
     pub ty: Type,
     pub refinements: Refinements,
@@ -15,7 +15,7 @@ pub struct Unknown {
 }
 
 /// What holds for an unknown, whatever it turns out to be.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Refinements {
     pub not_null: bool,
     /// Of a string.
@@ -28,7 +28,7 @@ pub struct Refinements {
     pub max_length: Option<usize>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Bound {
     pub number: Number,
     pub inclusive: bool,
@@ -55,7 +55,10 @@ pub enum CauseKind {
     Instance(Str),
     /// A root variable.
     Input(Str),
-    Upstream { unit: Str, output: Str },
+    Upstream {
+        unit: Str,
+        output: Str,
+    },
     /// A function such as `timestamp`, whose result is only taken during apply.
     Function(Str),
 }

@@ -50,12 +50,12 @@ struct Summary {
 }
 
 impl<T> Parts<T> {
-    fn build(parts: Vec<T>, ty: Option<Type>, value_of: impl Fn(&T) -> &Value) -> Arc<Self> {
-        let summary = parts.iter().map(value_of).fold(Summary::default(), |sum, value| Summary {
+    fn build(parts: Vec<T>, ty: Option<Type>, entry_of: impl Fn(&T) -> (&str, &Value)) -> Arc<Self> {
+        let summary = parts.iter().map(entry_of).fold(Summary::default(), |sum, (key, value)| Summary {
             marks: sum.marks | value.deep_marks(),
             has_unknown: sum.has_unknown || !value.is_wholly_known(),
             depth: sum.depth.max(value.depth()),
-            weight: sum.weight.saturating_add(value.weight()),
+            weight: sum.weight.saturating_add(value.weight()).saturating_add(key.len() as u64),
         });
         Arc::new(Parts { parts, summary, ty: ty.map(OnceLock::from).unwrap_or_default() })
     }
@@ -95,14 +95,26 @@ fn fields(entries: impl IntoIterator<Item = (Str, Value)>) -> Vec<(Str, Value)> 
 }
 
 /// The elements decide the type; `declared` serves where there are none, or none with a type.
-fn element_type<'a>(declared: Type, elements: impl Iterator<Item = &'a Value>) -> Type {
-    if !declared.has_any() {
-        return declared;
+/// An untyped null or unknown among them takes that type.
+fn settle_element_type<T>(declared: Type, parts: &mut [T], value_of: fn(&mut T) -> &mut Value) -> Type {
+    let mut types = parts.iter_mut().map(|part| value_of(part).ty());
+    let ty = if declared.has_any() { types.find(|ty| *ty != Type::Any).unwrap_or(declared) } else { declared };
+    for value in parts.iter_mut().map(value_of) {
+        match &value.kind {
+            Kind::Null(Type::Any) => value.kind = Kind::Null(ty.clone()),
+            Kind::Unknown(unknown) if unknown.ty == Type::Any => {
+                value.kind = Value::unknown(ty.clone(), unknown.origin.clone()).kind;
+            }
+            _ => {}
+        }
     }
-    elements.map(Value::ty).find(|ty| *ty != Type::Any).unwrap_or(declared)
+    ty
 }
 
 impl Value {
+    /// How deeply a value may nest. Walking one is recursive, so whatever builds values from input checks this.
+    pub const MOST_DEPTH: u32 = 256;
+
     fn new(kind: Kind) -> Value {
         Value { kind, marks: Marks::empty() }
     }
@@ -121,9 +133,9 @@ impl Value {
 
     /// The caller has converted all `items` to one type.
     pub fn list(element: Type, items: impl IntoIterator<Item = Value>) -> Value {
-        let items: Vec<_> = items.into_iter().collect();
-        let ty = Type::list(element_type(element, items.iter()));
-        Value::new(Kind::List(Parts::build(items, Some(ty), |item| item)))
+        let mut items: Vec<_> = items.into_iter().collect();
+        let ty = Type::list(settle_element_type(element, &mut items, |item| item));
+        Value::new(Kind::List(Parts::build(items, Some(ty), |item| ("", item))))
     }
 
     /// The caller has converted all `items` to one type.
@@ -133,24 +145,25 @@ impl Value {
             marks |= item.deep_marks();
             item.unmark_deep()
         });
-        let items = crate::set::arrange(unmarked.collect());
-        let ty = Type::set(element_type(element, items.iter()));
-        Value { kind: Kind::Set(Parts::build(items, Some(ty), |item| item)), marks }
+        let mut items: Vec<_> = unmarked.collect();
+        let ty = Type::set(settle_element_type(element, &mut items, |item| item));
+        let items = crate::set::arrange(items);
+        Value { kind: Kind::Set(Parts::build(items, Some(ty), |item| ("", item))), marks }
     }
 
     pub fn tuple(items: impl IntoIterator<Item = Value>) -> Value {
-        Value::new(Kind::Tuple(Parts::build(items.into_iter().collect(), None, |item| item)))
+        Value::new(Kind::Tuple(Parts::build(items.into_iter().collect(), None, |item| ("", item))))
     }
 
     /// The caller has converted all values to one type.
     pub fn map(element: Type, entries: impl IntoIterator<Item = (Str, Value)>) -> Value {
-        let entries = fields(entries);
-        let ty = Type::map(element_type(element, entries.iter().map(|(_, value)| value)));
-        Value::new(Kind::Map(Parts::build(entries, Some(ty), |(_, value)| value)))
+        let mut entries = fields(entries);
+        let ty = Type::map(settle_element_type(element, &mut entries, |(_, value)| value));
+        Value::new(Kind::Map(Parts::build(entries, Some(ty), |(key, value)| (key, value))))
     }
 
     pub fn object(entries: impl IntoIterator<Item = (Str, Value)>) -> Value {
-        Value::new(Kind::Object(Parts::build(fields(entries), None, |(_, value)| value)))
+        Value::new(Kind::Object(Parts::build(fields(entries), None, |(key, value)| (key, value))))
     }
 
     pub fn kind(&self) -> &Kind {
@@ -180,6 +193,7 @@ impl Value {
             Kind::Map(fields) | Kind::Object(fields) => fields.summary,
             Kind::Unknown(_) => Summary { has_unknown: true, ..Summary::default() },
             Kind::String(text) => Summary { weight: text.len() as u64, ..Summary::default() },
+            Kind::Number(number) => Summary { weight: number.extra_digits(), ..Summary::default() },
             _ => Summary::default(),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use yuba_value::Value;
+use yuba_value::{Str, Value};
 
 use crate::syntax::{Name, Step};
 use crate::{Diagnostic, Diagnostics, Folder, Span};
@@ -17,6 +17,46 @@ pub trait Scope {
     /// Calls a function that the language lacks: a provider's, or Terragrunt's. Asked before the built-in ones.
     fn call(&self, _name: &Name, _arguments: &[Value]) -> Option<Result<Value, Diagnostic>> {
         None
+    }
+}
+
+/// No names and no functions, as in a variable's default.
+pub struct Constant;
+
+impl Scope for Constant {
+    fn lookup(&self, root: &str, span: &Span, _steps: &[Step]) -> Result<(Value, usize), Diagnostics> {
+        let error = Diagnostic::error("References are not allowed here")
+            .at(span)
+            .detail(format!("This must be a constant value, so it cannot refer to `{root}`."))
+            .help("If this is meant as text, put it in quotes.");
+        Err(error.into())
+    }
+
+    fn world(&self) -> Option<&World<'_>> {
+        None
+    }
+}
+
+/// Adds names over another scope. Of two equal names, the later wins.
+pub struct Bindings<'a> {
+    pub parent: &'a dyn Scope,
+    pub names: &'a [(Str, Value)],
+}
+
+impl Scope for Bindings<'_> {
+    fn lookup(&self, root: &str, span: &Span, steps: &[Step]) -> Result<(Value, usize), Diagnostics> {
+        match self.names.iter().rfind(|(name, _)| name == root) {
+            Some((_, value)) => Ok((value.clone(), 0)),
+            None => self.parent.lookup(root, span, steps),
+        }
+    }
+
+    fn world(&self) -> Option<&World<'_>> {
+        self.parent.world()
+    }
+
+    fn call(&self, name: &Name, arguments: &[Value]) -> Option<Result<Value, Diagnostic>> {
+        self.parent.call(name, arguments)
     }
 }
 
