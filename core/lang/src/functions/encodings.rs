@@ -1,10 +1,9 @@
 //! Base64, gzip, character sets and URL escapes.
 
-use std::io::{Read, Write};
+use std::io::Read;
 
 use base64::Engine;
 use base64::engine::general_purpose::{GeneralPurpose, PAD};
-use flate2::Compression;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use yuba_value::Value;
 
@@ -12,6 +11,7 @@ use super::args::Args;
 use super::builtin::{Builtin, Param, Returns};
 use super::charsets::Charset;
 use super::failure::{Failure, Outcome, check_size};
+use super::gzip;
 use super::strings::TEXT;
 use crate::limits;
 
@@ -49,11 +49,7 @@ pub(super) static FUNCTIONS: &[Builtin] = &[
         example: (r#"base64gunzip(base64gzip("hi"))"#, r#""hi""#),
         params: TEXT,
         returns: Returns::STRING,
-        run: |args| {
-            let mut encoder = flate2::write::GzEncoder::new(Vec::new(), Compression::default());
-            let bytes = encoder.write_all(args.string(0).as_bytes()).and_then(|()| encoder.finish());
-            bytes.map(|bytes| to_base64(&bytes)).map_err(|why| Failure::new("could not compress").because(why))
-        },
+        run: |args| Ok(to_base64(&gzip::compress(args.string(0).as_bytes()))),
     },
     Builtin {
         name: "base64gunzip",

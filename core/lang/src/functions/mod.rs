@@ -17,6 +17,7 @@ mod files;
 mod format;
 mod glob;
 mod guards;
+mod gzip;
 mod hashes;
 mod lists;
 mod maps;
