@@ -4,6 +4,9 @@ use yuba_value::Value;
 
 use crate::Diagnostic;
 
+/// How deeply blocks and expressions may nest in a file.
+pub const NESTING_DEPTH: usize = 128;
+
 /// How deeply collections may nest in a value.
 pub const VALUE_DEPTH: u32 = Value::MOST_DEPTH;
 
