@@ -6,7 +6,7 @@ mod load;
 mod module;
 mod overrides;
 mod providers;
-mod reader;
+pub(crate) mod reader;
 mod refactoring;
 mod resource;
 mod settings;
@@ -25,7 +25,10 @@ use yuba_value::{Path, Str, Value};
 use crate::{Backend, Key, MemoryFiles, ModuleAddr, ProviderSource, ResourceName, Target};
 
 pub use files::is_config_file;
+pub(crate) use files::no_module;
 pub use load::load;
+pub(crate) use providers::is_empty as is_empty_provider;
+pub(crate) use values::arguments;
 pub use version::{Version, VersionConstraints};
 
 /// A root module and every module below it.
@@ -35,7 +38,7 @@ pub struct Config {
     pub backend: Backend,
     /// Every provider that some module needs, but for the built-in one.
     pub required_providers: BTreeMap<ProviderSource, VersionConstraints>,
-    /// What `load` found could not be used is left out. Planning such a configuration is for display only.
+    /// What could not be read is left out, so such a configuration cannot be planned.
     pub has_errors: bool,
     pub(crate) sources: MemoryFiles,
 }
@@ -67,6 +70,10 @@ pub struct Module {
     pub checks: BTreeMap<Str, CheckBlock>,
     pub providers: BTreeMap<ProviderName, ProviderBlock>,
     pub required_providers: BTreeMap<Str, RequiredProvider>,
+    /// Its folder holds no configuration file.
+    pub is_empty: bool,
+    /// Some of its blocks could not be read.
+    pub(crate) is_broken: bool,
     pub(crate) provider_meta: BTreeMap<Str, Block>,
     pub(crate) backend: Option<Block>,
     pub(crate) moves: Vec<Moved>,

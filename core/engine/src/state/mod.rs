@@ -41,7 +41,7 @@ pub struct Instance {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Object {
-    /// Compact JSON. Only the provider can read it in general, since it may follow an older schema.
+    /// JSON. Only the provider can read it in general, since it may follow an older schema.
     pub attributes: Arc<str>,
     pub schema_version: u64,
     pub sensitive: Vec<Path>,

@@ -1,0 +1,270 @@
+//! Reads a root module and follows its module calls.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use serde::Deserialize;
+use yuba_lang::eval::World;
+use yuba_lang::syntax::{Block, Expr};
+use yuba_lang::{Diagnostic, Diagnostics, Folder, Scope, clean_path, evaluate};
+use yuba_value::{Marks, Str, Type, Value, convert};
+
+use super::early::{Caller, Early};
+use super::files::{self, Recorder};
+use super::reader::unexpected_argument;
+use super::{Call, Config, Module, ModuleNode, VersionConstraints, module, providers};
+use crate::inputs::Given;
+use crate::walk::expansion::each_instances;
+use crate::{Backend, Context, Inputs, Key, ModuleAddr, Plan, ProviderSource};
+
+const DEEPEST_MODULE: usize = 64;
+const MOST_MODULE_CALLS: usize = 100_000;
+
+/// Always gives a configuration. One that has errors cannot be planned.
+pub fn load(context: &Context, inputs: &Inputs) -> (Config, Diagnostics) {
+    // Variable files are read outside the recording: they may hold ephemeral values.
+    load_with(context, &|module| inputs.collect(context, module).0)
+}
+
+impl Plan {
+    /// The configuration that this plan was made from, whatever the folder holds now.
+    pub fn config(&self, context: &Context) -> Result<Config, Diagnostics> {
+        let folder = Folder { files: Rc::new(self.sources.clone()), path: self.root.clone(), label: self.label.clone() };
+        let context = Context { folder, workspace: self.workspace.clone(), ..context.clone() };
+        let (config, report) = load_with(&context, &|_| self.given());
+        if config.has_errors { Err(report) } else { Ok(config) }
+    }
+}
+
+fn load_with(context: &Context, given: &dyn Fn(&Module) -> BTreeMap<Str, Given>) -> (Config, Diagnostics) {
+    let recorder = Rc::new(Recorder { files: context.folder.files.clone(), seen: RefCell::default() });
+    let folder = Folder { files: recorder.clone(), ..context.folder.clone() };
+    let mut loader = Loader::new(context, &folder);
+    let root = loader.read(".", &folder.list(".").unwrap_or_default());
+    let values = OnceCell::new();
+    let value_of = |name: &Str| values.get_or_init(|| given(&root)).get(name).cloned();
+    let world = World { folder: &folder, machine: &*context.machine, planned_at: None, is_applying: false };
+    let (dot, depth) = (Str::from("."), Cell::new(0));
+    let (caller, locals) = (Caller::Root(&value_of), RefCell::default());
+    let early = Early { context, world: &world, module: &root, folder: &dot, caller, locals, depth: &depth };
+    loader.add(ModuleNode::new(ModuleAddr::default(), dot.clone(), root.clone(), None), &early);
+    let backend = root.backend.as_ref().and_then(|block| loader.report.keep(backend(block, &early)));
+
+    let Loader { modules, mut report, .. } = loader;
+    let required_providers = required_providers(&modules);
+    let (backend, sources) = (backend.unwrap_or_default(), recorder.seen.take());
+    let mut config = Config { modules, backend, required_providers, has_errors: false, sources };
+    for index in 0..config.modules.len() {
+        providers::check_passing(&config, index, &mut report);
+    }
+    config.has_errors = report.has_errors();
+    (config, report.tidy())
+}
+
+struct Loader<'a> {
+    context: &'a Context,
+    folder: &'a Folder,
+    modules: Vec<ModuleNode>,
+    /// By folder, so that a module that is called many times is read once.
+    decoded: BTreeMap<Str, Rc<Module>>,
+    installed: OnceCell<Vec<Installed>>,
+    report: Diagnostics,
+}
+
+/// An entry of the list of modules that `tofu init` writes.
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Installed {
+    key: String,
+    source: String,
+    dir: String,
+    version: Option<String>,
+}
+
+impl<'a> Loader<'a> {
+    fn new(context: &'a Context, folder: &'a Folder) -> Loader<'a> {
+        let (modules, decoded, installed, report) = Default::default();
+        Loader { context, folder, modules, decoded, installed, report }
+    }
+
+    fn read(&mut self, path: &str, entries: &[yuba_lang::Entry]) -> Rc<Module> {
+        let mut report = Diagnostics::default();
+        let files = files::read_module(&self.folder.join(path), entries, &mut report);
+        // After a syntax error, blocks are missing or cut short, and complaints about them would only mislead.
+        let mut ignored = Diagnostics::default();
+        let is_broken = report.has_errors();
+        let mut module = module::decode(&files, if is_broken { &mut ignored } else { &mut report });
+        module.is_empty = files.primary.is_empty();
+        module.is_broken = report.has_errors();
+        self.report.extend(report);
+        self.decoded.entry(path.into()).or_insert(Rc::new(module)).clone()
+    }
+
+    fn add(&mut self, mut node: ModuleNode, early: &Early) {
+        for (name, block) in &early.module.providers {
+            let instances = block.for_each.as_ref().map(|expr| each_instances(expr, early));
+            node.provider_instances.extend(instances.and_then(|found| Some((name.clone(), self.report.keep(found)?))));
+        }
+        let index = self.modules.len();
+        self.modules.push(node);
+        for (name, call) in &early.module.calls {
+            let child = self.follow(index, name, call, early);
+            let Some(child) = child.map_err(|why| self.report_unless_broken(early.module, why)).ok() else { continue };
+            let (module, folder) = (child.module.clone(), child.folder.clone());
+            check_arguments(call, &child, &mut self.report);
+            let child_index = self.modules.len();
+            self.modules[index].children.insert(name.clone(), child_index);
+            let (caller, locals) = (Caller::Module(early, call), RefCell::default());
+            self.add(child, &Early { module: &module, folder: &folder, caller, locals, ..*early });
+        }
+    }
+
+    fn report_unless_broken(&mut self, module: &Module, problems: Diagnostics) {
+        if !module.is_broken {
+            self.report.extend(problems);
+        }
+    }
+
+    fn follow(&mut self, parent: usize, name: &Str, call: &Call, early: &Early) -> Result<ModuleNode, Diagnostics> {
+        let fail = |summary, detail: String| Diagnostic::error(summary).at(&call.span).detail(detail);
+        let path = self.modules[parent].path.child(name.clone(), Key::Single);
+        let source = early_text(&call.source, early)?.unwrap_or_default();
+        let version = call.version.as_ref().map(|expr| early_text(expr, early)).transpose()?.flatten();
+        let folder = match source.replace("\\", "/") {
+            local if local.starts_with("./") || local.starts_with("../") || matches!(&*local, "." | "..") => {
+                if let (Some(expr), Some(_)) = (&call.version, &version) {
+                    let detail = "Only a module from a registry has versions.".into();
+                    return Err(fail("Invalid module version", detail).at(&expr.span).into());
+                }
+                clean_path(&format!("{}/{local}", early.folder))
+            }
+            _ => self.installed(&path, &source, version.as_ref()).map_err(|error| error.at(&call.span))?,
+        };
+        let mut callers = std::iter::successors(Some(parent), |&index| self.modules[index].parent);
+        let is_fixed = matches!(call.source.kind, yuba_lang::syntax::ExprKind::Literal(_));
+        if is_fixed && callers.any(|index| self.modules[index].folder == folder) {
+            return Err(fail("Module calls itself", format!("`{source}` leads back to a module that calls it.")).into());
+        }
+        if path.steps().len() > DEEPEST_MODULE || self.modules.len() >= MOST_MODULE_CALLS {
+            let detail = format!("Modules may nest {DEEPEST_MODULE} deep, with {MOST_MODULE_CALLS} calls in all.");
+            return Err(fail("Too many modules", detail).into());
+        }
+        let module = match self.decoded.get(folder.as_str()) {
+            Some(module) => module.clone(),
+            None => {
+                let entries = self.folder.list(&folder).map_err(|error| {
+                    let detail = format!("The folder `{}` cannot be read: {error}.", self.folder.display(&folder));
+                    fail("Module not found", detail).help("A local `source` starts from the calling module's folder.")
+                })?;
+                self.read(&folder, &entries)
+            }
+        };
+        if let Some(import) = module.imports.first() {
+            let detail = "Only the root module may hold `import` blocks.".into();
+            self.report.push(fail("Invalid import", detail).at(&import.span));
+        }
+        let node = ModuleNode::new(path, folder.into(), module, Some(parent));
+        Ok(ModuleNode { source, version: version.unwrap_or_default(), ..node })
+    }
+
+    /// The folder where `tofu init` put a remote module.
+    fn installed(&self, path: &ModuleAddr, source: &str, version: Option<&Str>) -> Result<String, Diagnostic> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "PascalCase")]
+        struct Manifest {
+            modules: Vec<Installed>,
+        }
+        let installed = self.installed.get_or_init(|| {
+            let data = self.context.machine.variable("TF_DATA_DIR").filter(|folder| !folder.is_empty());
+            let data = data.filter(|data| self.folder.kind(data).is_some()).unwrap_or_else(|| ".terraform".into());
+            let bytes = self.folder.read(&format!("{data}/modules/modules.json")).unwrap_or_default();
+            serde_json::from_slice(&bytes).map(|manifest: Manifest| manifest.modules).unwrap_or_default()
+        });
+        let key = path.steps().iter().map(|step| step.name.as_str()).collect::<Vec<_>>().join(".");
+        let wanted: VersionConstraints = version.map(|text| text.parse()).transpose()?.unwrap_or_default();
+        let fits = |found: &&Installed| {
+            let version = found.version.as_ref().and_then(|version| version.parse().ok());
+            let is_same = comparable(&found.source).ends_with(&comparable(source));
+            found.key == key && is_same && (wanted.is_empty() || version.is_some_and(|v| wanted.allows(&v)))
+        };
+        installed.iter().find(fits).map(|found| clean_path(&found.dir)).ok_or_else(|| {
+            Diagnostic::error("Module not installed")
+                .detail(format!("`{source}` is not a local path, and Yuba downloads no modules."))
+                .help("Run `tofu init` or `tofu get` first, or copy the module in and start its source with `./`.")
+        })
+    }
+}
+
+/// `tofu init` records a source in full: with its registry's host, or as a Git URL.
+fn comparable(source: &str) -> String {
+    let address = source.rsplit(['@']).next().unwrap_or(source).replace(".git", "");
+    address.to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect()
+}
+
+impl ModuleNode {
+    fn new(path: ModuleAddr, folder: Str, module: Rc<Module>, parent: Option<usize>) -> ModuleNode {
+        let (source, version, children, provider_instances) = Default::default();
+        ModuleNode { path, folder, source, version, module, parent, children, provider_instances }
+    }
+}
+
+fn early_text(expr: &Expr, scope: &dyn Scope) -> Result<Option<Str>, Diagnostics> {
+    let value = convert(&evaluate(expr, scope)?, &Type::String).ok();
+    let is_open = |value: &Value| value.is_known() && !value.marks().intersects(Marks::SENSITIVE | Marks::EPHEMERAL);
+    let value = value.filter(is_open).ok_or_else(|| {
+        let detail = "A string is needed that is known before planning, and is neither sensitive nor ephemeral.";
+        Diagnostic::error("Invalid module source").at(&expr.span).detail(detail)
+    })?;
+    Ok(value.as_str().cloned())
+}
+
+fn check_arguments(call: &Call, child: &ModuleNode, report: &mut Diagnostics) {
+    if child.module.is_broken {
+        return;
+    }
+    let variables = &child.module.variables;
+    for argument in call.arguments.values().filter(|argument| !variables.contains_key(&argument.name.text)) {
+        let names: Vec<_> = variables.keys().map(Str::as_str).collect();
+        report.push(unexpected_argument(&argument.name, &format!("The module `{}`", child.source), &names, &[]));
+    }
+    for (name, variable) in variables.iter().filter(|(n, v)| v.default.is_none() && !call.arguments.contains_key(*n)) {
+        report.push(super::reader::missing_argument(name, &call.span).label(&variable.span, "has no default"));
+    }
+}
+
+fn backend(block: &Block, scope: &dyn Scope) -> Result<Backend, Diagnostics> {
+    let kind = block.labels.first().map(|label| label.text.clone()).unwrap_or_default();
+    Ok(Backend { kind, config: body_as_object(block, scope)? })
+}
+
+/// Only the store knows its schema, so a nested block reads as an object.
+fn body_as_object(block: &Block, scope: &dyn Scope) -> Result<Value, Diagnostics> {
+    let body = block.body.with_blocks(&|_| None)?;
+    let arguments = body.attributes.iter().map(|a| Ok((a.name.text.clone(), evaluate(&a.value, scope)?)));
+    let blocks = body.blocks.iter().map(|inner| Ok((inner.kind.text.clone(), body_as_object(inner, scope)?)));
+    let config = Value::object(arguments.chain(blocks).collect::<Result<Vec<_>, Diagnostics>>()?);
+    if !config.is_wholly_known() || config.deep_marks().intersects(Marks::SENSITIVE | Marks::EPHEMERAL) {
+        let detail = "A backend's arguments must be known before planning, and be neither sensitive nor ephemeral.";
+        return Err(Diagnostic::error("Invalid backend").at(&block.header).detail(detail).into());
+    }
+    Ok(config)
+}
+
+fn required_providers(modules: &[ModuleNode]) -> BTreeMap<ProviderSource, VersionConstraints> {
+    let mut all = BTreeMap::<_, VersionConstraints>::new();
+    for ModuleNode { module, .. } in modules {
+        for required in module.required_providers.values() {
+            all.entry(required.source.clone()).or_default().add(&required.versions);
+        }
+        for (name, block) in &module.providers {
+            all.entry(module.provider_source(&name.local)).or_default().add(&block.versions);
+        }
+        let used: std::collections::BTreeSet<_> = module.resources.values().map(|r| &r.provider.name.local).collect();
+        for local in used {
+            all.entry(module.provider_source(local)).or_default();
+        }
+    }
+    all.retain(|source, _| !source.is_builtin());
+    all
+}

@@ -1,0 +1,78 @@
+//! The providers of one run. Each is started once for its schemas, and that instance serves the first configuration too.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use yuba_lang::Diagnostic;
+
+use super::Provider;
+use super::builtin::Builtin;
+use crate::{Config, Context, ProviderSource, ResourceName, Schema, Schemas};
+
+pub(crate) struct Pool<'a> {
+    context: &'a Context,
+    config: &'a Config,
+    /// A failure is kept, so that a missing provider is looked for once.
+    first: RefCell<BTreeMap<ProviderSource, Result<Rc<dyn Provider>, Diagnostic>>>,
+    lent: RefCell<BTreeSet<ProviderSource>>,
+    pub schemas: RefCell<Schemas>,
+}
+
+impl<'a> Pool<'a> {
+    pub fn new(context: &'a Context, config: &'a Config) -> Pool<'a> {
+        let (first, lent, schemas) = Default::default();
+        Pool { context, config, first, lent, schemas }
+    }
+
+    async fn start(&self, source: &ProviderSource) -> Result<Rc<dyn Provider>, Diagnostic> {
+        if *source == ProviderSource::builtin() {
+            return Ok(Rc::new(Builtin(self.context.clone())));
+        }
+        let versions = self.config.required_providers.get(source).cloned().unwrap_or_default();
+        self.context.providers.start(&self.context.folder, source, &versions).await
+    }
+
+    pub fn started(&self, source: &ProviderSource) -> Option<Rc<dyn Provider>> {
+        self.first.borrow().get(source)?.clone().ok()
+    }
+
+    /// For schemas, validation and functions. It may be configured or not.
+    pub async fn any(&self, source: &ProviderSource) -> Result<Rc<dyn Provider>, Diagnostic> {
+        if let Some(known) = self.first.borrow().get(source) {
+            return known.clone();
+        }
+        let started = self.start(source).await;
+        if let Ok(provider) = &started {
+            self.schemas.borrow_mut().add_provider(source, provider.config_schema());
+        }
+        self.first.borrow_mut().entry(source.clone()).or_insert(started).clone()
+    }
+
+    /// An instance that nobody has configured.
+    pub async fn fresh(&self, source: &ProviderSource) -> Result<Rc<dyn Provider>, Diagnostic> {
+        let is_first = self.lent.borrow_mut().insert(source.clone());
+        if is_first { self.any(source).await } else { self.start(source).await }
+    }
+
+    pub async fn schema(&self, source: &ProviderSource, name: &ResourceName) -> Result<Schema, Diagnostic> {
+        if let Some(schema) = self.schemas.borrow().resource(source, name) {
+            return Ok(schema.clone());
+        }
+        let provider = self.any(source).await?;
+        let ResourceName { mode, ty, .. } = name;
+        let schema = provider.schema(*mode, ty).await?.ok_or_else(|| {
+            let error = Diagnostic::error("Unknown resource type")
+                .detail(format!("The provider {source} has no {} `{ty}`.", mode.noun()))
+                .suggest(ty, provider.type_names(*mode));
+            let modes = [crate::Mode::Managed, crate::Mode::Data, crate::Mode::Ephemeral];
+            match modes.into_iter().find(|other| provider.type_names(*other).contains(ty)) {
+                Some(crate::Mode::Managed) => error.help(format!("`{ty}` is declared with a `resource` block.")),
+                Some(other) => error.help(format!("`{ty}` is declared with a `{}` block.", other.name())),
+                None => error,
+            }
+        })?;
+        self.schemas.borrow_mut().add_resource(source, name, schema.clone());
+        Ok(schema)
+    }
+}
