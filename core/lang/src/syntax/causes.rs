@@ -1,8 +1,9 @@
 //! Words for what went wrong: the usual causes of text that is not part of the language, and the limits.
 
+use super::MAX_CHAIN;
 use super::token::TokenKind;
-use super::{MAX_CHAIN, MAX_NESTING};
 use crate::Diagnostic;
+use crate::limits::NESTING_DEPTH;
 
 /// Completes "but found …". It never quotes a string or a number, which might be a secret.
 pub(super) fn describe(kind: TokenKind, text: &str) -> String {
@@ -77,7 +78,7 @@ pub(super) fn stray_character(character: char) -> Diagnostic {
 
 pub(super) fn too_deep() -> Diagnostic {
     Diagnostic::error("Nested too deeply")
-        .detail(format!("Blocks, brackets and templates may nest {MAX_NESTING} levels deep."))
+        .detail(format!("Blocks, brackets and templates may nest {NESTING_DEPTH} levels deep."))
         .help("Move the inner parts into local values.")
 }
 

@@ -7,7 +7,8 @@ use yuba_value::{Number, Type, Value};
 
 use super::body::not_an_object;
 use super::lexer::BYTE_ORDER_MARK;
-use super::{Body, Expr, ExprKind, MAX_ERRORS, MAX_NESTING, causes, json_string};
+use super::{Body, Expr, ExprKind, MAX_ERRORS, causes, json_string};
+use crate::limits::NESTING_DEPTH;
 use crate::{Diagnostic, Diagnostics, Source};
 
 /// After an error that cannot be read past, the body has what came before it.
@@ -84,7 +85,7 @@ impl<'a> Reader<'a> {
         let next = self.peek();
         let start = self.at;
         let kind = match next {
-            Some('{' | '[') if depth >= MAX_NESTING => {
+            Some('{' | '[') if depth >= NESTING_DEPTH => {
                 self.stop(causes::too_deep().at(&self.source.span(start..start + 1)))
             }
             Some('{') => ExprKind::Object(self.members('}', |reader| reader.property(depth + 1))),

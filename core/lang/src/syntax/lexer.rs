@@ -158,8 +158,18 @@ impl<'a> Lexer<'a> {
         match line.len() + line_break.unwrap_or(0) {
             // A carriage return on its own.
             0 => self.emit(TokenKind::Invalid, 1),
-            length => self.emit(TokenKind::Text, length),
+            length => self.line_of_text(length),
         }
+    }
+
+    /// Where one blank separates a `$` or `%` from the line break, OpenTofu's `~` strips the break alone.
+    fn line_of_text(&mut self, length: usize) {
+        let line_break = match self.rest().as_bytes()[..length] {
+            [.., b'$' | b'%', b' ' | b'\t' | b'\r', b'\n'] => 1,
+            [.., b'$' | b'%', b' ' | b'\t', b'\r', b'\n'] => 2,
+            _ => 0,
+        };
+        self.emit(TokenKind::Text, length - line_break);
     }
 
     fn template(&mut self) {
@@ -171,7 +181,7 @@ impl<'a> Lexer<'a> {
         match length + line_break_length(&rest[length..]).unwrap_or(0) {
             // After a carriage return on its own, OpenTofu takes all that is left as text.
             0 => self.emit(TokenKind::Text, rest.len()),
-            length => self.emit(TokenKind::Text, length),
+            length => self.line_of_text(length),
         }
     }
 }

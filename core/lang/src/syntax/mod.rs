@@ -26,10 +26,8 @@ pub use tree::*;
 
 use crate::{Diagnostic, Diagnostics, Source};
 
-/// How deeply blocks, brackets and templates may nest.
-const MAX_NESTING: usize = 128;
 /// How many operators one expression may chain.
-const MAX_CHAIN: usize = 512;
+const MAX_CHAIN: usize = 1_000;
 /// Past this many errors, a file is probably not a configuration at all.
 const MAX_ERRORS: usize = 50;
 

@@ -7,14 +7,15 @@ use yuba_value::Str;
 use super::excerpt::Excerpt;
 use super::lexer::{Mode, tokenize};
 use super::token::{Token, TokenKind};
-use super::{Expr, ExprKind, MAX_CHAIN, MAX_NESTING, Name, causes};
+use super::{Expr, ExprKind, MAX_CHAIN, Name, causes};
+use crate::limits::NESTING_DEPTH;
 use crate::{Diagnostic, Span};
 
 /// Errors are boxed to keep the frames of the recursive descent small.
 pub(super) type Parsed<T> = Result<T, Box<Diagnostic>>;
 
 /// How many links of an operator chain take the stack of one level of nesting.
-const LINKS_PER_LEVEL: usize = MAX_CHAIN / MAX_NESTING;
+const LINKS_PER_LEVEL: usize = MAX_CHAIN / NESTING_DEPTH;
 
 pub(super) struct Parser<'a> {
     excerpt: &'a Excerpt<'a>,
@@ -145,7 +146,7 @@ impl<'a> Parser<'a> {
     }
 
     pub fn nested_by<T>(&mut self, levels: usize, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        if self.depth + levels > MAX_NESTING {
+        if self.depth + levels > NESTING_DEPTH {
             return Err(self.refuse(causes::too_deep));
         }
         let siblings = std::mem::take(&mut self.height);

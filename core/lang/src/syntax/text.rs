@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use unicode_segmentation::UnicodeSegmentation;
+
 use super::template::{Piece, PieceKind};
 
 /// Decodes `$${` and `%%{` and, in a quoted string, backslash escapes. An error has its place in `raw` and its cause.
@@ -61,6 +63,7 @@ impl Piece<'_> {
 }
 
 /// Removes the indentation that all lines of a `<<-` heredoc share. Blank lines neither count nor change.
+/// As in OpenTofu, a combining accent goes with the space that carries it.
 pub(super) fn remove_indentation(pieces: &mut [Piece]) {
     let mut shared = usize::MAX;
     let mut indented = Vec::new();
@@ -75,6 +78,6 @@ pub(super) fn remove_indentation(pieces: &mut [Piece]) {
         starts_line = ends_line;
     }
     for piece in indented {
-        piece.trim(|text| text.char_indices().nth(shared).map_or("", |(at, _)| &text[at..]));
+        piece.trim(|text| text.grapheme_indices(true).nth(shared).map_or("", |(at, _)| &text[at..]));
     }
 }
