@@ -1,0 +1,135 @@
+//! Styled lines: the page gives each style a class, and a terminal a colour.
+
+use std::borrow::Cow;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Color {
+    #[default]
+    Off,
+    On,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Line {
+    pub pieces: Vec<(Style, String)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    Plain,
+    Strong,
+    Faint,
+    Added,
+    Removed,
+    Changed,
+    Read,
+    Unknown,
+    Sensitive,
+    WriteOnly,
+    Alert,
+    Proposal,
+}
+
+impl Style {
+    pub fn name(self) -> &'static str {
+        self.name_and_code().0
+    }
+
+    fn name_and_code(self) -> (&'static str, &'static str) {
+        match self {
+            Style::Plain => ("plain", ""),
+            Style::Strong => ("strong", "1"),
+            Style::Faint => ("faint", "90"),
+            Style::Added => ("added", "32"),
+            Style::Removed => ("removed", "31"),
+            Style::Changed => ("changed", "33"),
+            Style::Read => ("read", "36"),
+            Style::Unknown => ("unknown", "36"),
+            Style::Sensitive => ("sensitive", "35"),
+            Style::WriteOnly => ("write-only", "35"),
+            Style::Alert => ("alert", "31"),
+            Style::Proposal => ("proposal", "34"),
+        }
+    }
+}
+
+impl Line {
+    pub(super) fn new(style: Style, text: impl AsRef<str>) -> Line {
+        Line::default().and(style, text)
+    }
+
+    pub(super) fn and(mut self, style: Style, text: impl AsRef<str>) -> Line {
+        self.push(style, text.as_ref());
+        self
+    }
+
+    pub(super) fn push(&mut self, style: Style, text: &str) {
+        let text = escape(text, &['\t']);
+        match self.pieces.last_mut() {
+            Some((last, piece)) if *last == style => piece.push_str(&text),
+            _ => self.pieces.push((style, text.into_owned())),
+        }
+    }
+}
+
+/// Text under way.
+pub(super) struct Screen {
+    pub text: String,
+    color: Color,
+}
+
+impl Screen {
+    pub fn new(color: Color) -> Screen {
+        Screen { text: String::new(), color }
+    }
+
+    pub fn line(&mut self, line: Line) {
+        for (style, piece) in &line.pieces {
+            match (self.color, style.name_and_code().1) {
+                (Color::Off, _) | (_, "") => self.text.push_str(piece),
+                (Color::On, code) => self.text.extend(["\x1b[", code, "m", piece, "\x1b[0m"]),
+            }
+        }
+        self.text.push('\n');
+    }
+
+    pub fn say(&mut self, style: Style, text: impl AsRef<str>) {
+        self.line(Line::new(style, text));
+    }
+
+    pub fn lines(&mut self, lines: Vec<Line>) {
+        lines.into_iter().for_each(|line| self.line(line));
+    }
+
+    /// One empty line, unless there is one already or nothing yet.
+    pub fn gap(&mut self) {
+        if !self.text.is_empty() && !self.text.ends_with("\n\n") {
+            self.text.push('\n');
+        }
+    }
+}
+
+/// Escapes what would steer a terminal or reorder the text. Newlines and tabs stay.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    escape(text, &['\n', '\t'])
+}
+
+pub(super) fn is_steering(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+pub(super) fn escape<'a>(text: &'a str, kept: &[char]) -> Cow<'a, str> {
+    let is_escaped = |character: char| is_steering(character) && !kept.contains(&character);
+    if !text.contains(is_escaped) {
+        return text.into();
+    }
+    let mut escaped = String::new();
+    for character in text.chars() {
+        match character {
+            _ if !is_escaped(character) => escaped.push(character),
+            '\n' | '\r' | '\t' => escaped.extend(character.escape_default()),
+            _ => escaped.push_str(&format!("\\u{:04x}", u32::from(character))),
+        }
+    }
+    escaped.into()
+}

@@ -1,0 +1,179 @@
+//! What depends on what. A node is a block, not an instance, so that the edges do not multiply with `count`.
+
+use std::collections::{HashMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+use yuba_engine::{Action, BlockAddr, Config, Endpoint, Mode, ModuleAddr, Plan, Target, outline};
+use yuba_value::{CauseKind, Value};
+
+use super::Place;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Graph {
+    pub lanes: Vec<Lane>,
+    pub nodes: Vec<Node>,
+    pub edges: Vec<Edge>,
+}
+
+/// One unit, and so one statefile.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Lane {
+    pub path: String,
+    pub store: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Node {
+    pub lane: usize,
+    pub kind: NodeKind,
+    pub address: String,
+    /// The most drastic of its instances'.
+    pub action: Action,
+    pub instances: Vec<(String, Action)>,
+    /// The condition that switches it, or its module, off.
+    pub disabled_by: Option<String>,
+    /// `None` for what is only in the state.
+    pub place: Option<Place>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum NodeKind {
+    Variable,
+    Resource,
+    Data,
+    Ephemeral,
+    Output,
+}
+
+/// From a dependency to its dependent, by their indexes in [`Graph::nodes`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Edge {
+    pub from: usize,
+    pub to: usize,
+    /// Whether a value that is not known yet flows along it.
+    pub is_unknown: bool,
+}
+
+/// The nodes of one lane.
+pub(super) type Index = HashMap<Endpoint, usize>;
+
+/// Without a plan, nothing acts and nothing is unknown.
+pub fn graph(config: &Config, plan: Option<&Plan>) -> Graph {
+    let mut graph = Graph::default();
+    graph.add_lane(Lane::default(), config, plan);
+    graph
+}
+
+impl Graph {
+    pub(super) fn add_lane(&mut self, lane: Lane, config: &Config, plan: Option<&Plan>) -> Index {
+        self.lanes.push(lane);
+        let (outline, mut index) = (outline(config), Index::new());
+        let ids: Vec<_> = outline.nodes.iter().map(|(endpoint, _)| self.node(endpoint.clone(), &mut index)).collect();
+        for (id, (_, span)) in ids.iter().zip(&outline.nodes) {
+            self.nodes[*id].place = Some(Place::of(span));
+        }
+        let mut unknown_flows = HashSet::new();
+        if let Some(plan) = plan {
+            unknown_flows = self.add_actions(plan, &mut index);
+            self.add_conditions(config, plan, &index);
+        }
+        let edges = outline.edges.iter().map(|&(from, to)| (ids[from], ids[to]));
+        self.edges.extend(edges.map(|(from, to)| Edge { from, to, is_unknown: unknown_flows.contains(&(from, to)) }));
+        index
+    }
+
+    fn node(&mut self, endpoint: Endpoint, index: &mut Index) -> usize {
+        *index.entry(endpoint).or_insert_with_key(|endpoint| {
+            let kind = match endpoint {
+                Endpoint::Variable(_) => NodeKind::Variable,
+                Endpoint::Output(_) => NodeKind::Output,
+                Endpoint::Resource(block) => match block.resource.mode {
+                    Mode::Managed => NodeKind::Resource,
+                    Mode::Data => NodeKind::Data,
+                    Mode::Ephemeral => NodeKind::Ephemeral,
+                },
+            };
+            self.nodes.push(Node {
+                lane: self.lanes.len() - 1,
+                kind,
+                address: endpoint.to_string(),
+                action: Action::NoOp,
+                instances: Vec::new(),
+                disabled_by: None,
+                place: None,
+            });
+            self.nodes.len() - 1
+        })
+    }
+
+    /// Answers the pairs of nodes between which an unknown flows.
+    fn add_actions(&mut self, plan: &Plan, index: &mut Index) -> HashSet<(usize, usize)> {
+        let (mut by_instance, mut planned) = (HashMap::new(), Vec::<(usize, &Value)>::new());
+        for change in &plan.changes {
+            let id = self.node(Endpoint::Resource(change.address.block()), index);
+            let (node, address) = (&mut self.nodes[id], change.address.to_string());
+            node.action = std::cmp::max_by_key(node.action, change.action, |action| severity(*action));
+            node.instances.push((address.clone(), change.action));
+            by_instance.insert(address, id);
+            planned.push((id, &change.after));
+        }
+        for (name, output) in &plan.outputs {
+            let id = self.node(Endpoint::Output(name.clone()), index);
+            self.nodes[id].action = output.action;
+            planned.push((id, &output.after));
+        }
+        let mut flows = HashSet::new();
+        for (to, value) in planned {
+            value.visit(&mut |_, part| {
+                for cause in part.as_unknown().into_iter().flat_map(|unknown| unknown.origin.causes()) {
+                    let from = match &cause.kind {
+                        CauseKind::Instance(address) => by_instance.get(address.as_str()),
+                        CauseKind::Input(name) => index.get(&Endpoint::Variable(name.clone())),
+                        CauseKind::Upstream { .. } | CauseKind::Function(_) => None,
+                    };
+                    flows.extend(from.map(|from| (*from, to)));
+                }
+                !part.is_wholly_known()
+            });
+        }
+        flows
+    }
+
+    /// A block is a ghost when it is switched off, and no other instance of its module keeps it alive.
+    fn add_conditions(&mut self, config: &Config, plan: &Plan, index: &Index) {
+        let key = |target: &Target| (target.module.without_keys(), target.resource.clone());
+        let disabled: HashSet<_> = plan.disabled.iter().map(key).collect();
+        let condition = |BlockAddr { module, resource }: &BlockAddr| {
+            let by_call = (1..=module.steps().len()).find_map(|depth| {
+                let (name, above) = module.steps()[..depth].split_last().map(|(last, above)| (&last.name, above))?;
+                let caller = ModuleAddr::default().join(above);
+                disabled.get(&(caller.child(name.clone(), Default::default()), None))?;
+                config.module(&caller)?.module.calls.get(name)?.repetition.expr()
+            });
+            by_call.or_else(|| {
+                disabled.get(&(module.clone(), Some(resource.clone())))?;
+                config.resource(module, resource)?.repetition.expr()
+            })
+        };
+        for (endpoint, id) in index {
+            let node = &mut self.nodes[*id];
+            if let Endpoint::Resource(block) = endpoint
+                && node.instances.iter().all(|(_, action)| matches!(action, Action::Delete | Action::Forget))
+            {
+                node.disabled_by = condition(block).map(|expr| expr.span.text().into());
+            }
+        }
+    }
+}
+
+fn severity(action: Action) -> u8 {
+    match action {
+        Action::NoOp => 0,
+        Action::Read => 1,
+        Action::Update => 2,
+        Action::Create => 3,
+        Action::Forget => 4,
+        Action::Delete => 5,
+        Action::CreateThenDelete | Action::DeleteThenCreate => 6,
+    }
+}

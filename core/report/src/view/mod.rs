@@ -1,0 +1,28 @@
+//! The redacted view: plain data, from which the text, the diagrams and the page are drawn.
+//!
+//! Nothing here holds a value whose marks hide its content. Strings are users' text: draw them as text.
+
+mod compare;
+mod diagnostic;
+mod diff;
+mod event;
+mod graph;
+mod literal;
+mod pairing;
+mod plan;
+mod secrets;
+mod sequence;
+mod stack;
+mod state;
+mod wording;
+
+pub use diagnostic::{DiagnosticView, Excerpt, Place, diagnostics};
+pub use diff::{Diff, Field, Shape, Sign};
+pub use event::{EventView, event};
+pub use graph::{Edge, Graph, Lane, Node, NodeKind, graph};
+pub use literal::value;
+pub use plan::{ChangeView, CheckView, NoteView, PlanView, Summary, plan};
+pub use secrets::Secrets;
+pub use stack::{StackView, UnitView, stack};
+pub use state::{InstanceView, OutputView, StateView, outputs, state};
+pub use yuba_engine::{Action, Goal, Operation, Proposal, Stage, Status};

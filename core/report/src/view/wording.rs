@@ -1,0 +1,94 @@
+//! The sentences around a change: what will happen, and why.
+
+use yuba_engine::{Action, Change, Key, Mode, Note, Proposal, Reason, ResourceName};
+use yuba_value::{Value, quote};
+
+use super::NoteView;
+use super::literal::inline;
+
+pub(super) fn header(resource: &ResourceName) -> String {
+    let keyword = if resource.mode == Mode::Managed { "resource" } else { resource.mode.name() };
+    format!("{keyword} {} {}", quote(&resource.ty), quote(&resource.name))
+}
+
+pub(super) fn headline(change: &Change) -> &'static str {
+    match (change.action, change.reason) {
+        (Action::Create, _) => "will be created",
+        (Action::Read, _) => "will be read during apply",
+        (Action::Update, _) => "will be updated in-place",
+        (Action::Delete, _) => "will be destroyed",
+        (Action::Forget, _) => "will be forgotten: it leaves the state, and is not destroyed",
+        (Action::NoOp, _) if change.importing.is_some() => "will be imported",
+        (Action::NoOp, _) if change.moved_from.is_some() => "has moved",
+        (Action::NoOp, _) => "stays as it is",
+        (_, Some(Reason::Tainted)) => "is tainted, and must be replaced",
+        (_, Some(Reason::Requested | Reason::Triggered)) => "will be replaced",
+        _ => "must be replaced",
+    }
+}
+
+pub(super) fn drift_headline(change: &Change) -> &'static str {
+    match change.action {
+        Action::Delete => "has been deleted",
+        Action::NoOp => "has moved",
+        _ => "has changed",
+    }
+}
+
+pub(super) fn remarks(change: &Change) -> Vec<String> {
+    let deposed = change.deposed.as_ref().map(|key| format!("deposed object {key}, left by an unfinished replacement"));
+    let reason = change.reason.and_then(|reason| because(reason, change)).map(|cause| format!("because {cause}"));
+    let moved = change.moved_from.as_ref().map(|from| format!("moved from {from}"));
+    let imported = change.importing.as_ref().map(|id| {
+        let warning = if change.action.is_replace() { "; this destroys the imported object" } else { "" };
+        format!("imported from {}{warning}", quote(id))
+    });
+    [deposed, reason, moved, imported].into_iter().flatten().collect()
+}
+
+fn because(reason: Reason, change: &Change) -> Option<String> {
+    let address = &change.address;
+    Some(match reason {
+        Reason::Tainted | Reason::CannotUpdate => return None,
+        Reason::Requested => "-replace asks for it".into(),
+        Reason::Triggered => "something in its replace_triggered_by changes".into(),
+        Reason::NoResourceConfig => format!("the configuration has no {}", address.resource),
+        Reason::NoModule => format!("the configuration has no {}", address.module),
+        Reason::NoMoveTarget => format!("it was moved to {address}, which the configuration lacks"),
+        Reason::WrongRepetition => match address.key {
+            Key::Single => "the resource now has count or for_each".into(),
+            Key::Index(_) => "the resource no longer has count".into(),
+            Key::Name(_) => "the resource no longer has for_each".into(),
+        },
+        Reason::CountIndex => format!("count no longer reaches {}", address.key),
+        Reason::EachKey => format!("for_each no longer has the key {}", address.key),
+        Reason::Disabled => "it is no longer enabled".into(),
+        Reason::ConfigUnknown => "some of its arguments are not known yet".into(),
+        Reason::DependencyPending => "something that it depends on is about to change".into(),
+        Reason::CheckNested => "a check block reads it again".into(),
+    })
+}
+
+pub(super) fn note(note: &Note, change: &Change) -> NoteView {
+    let (proposal, text) = match note {
+        Note::DisabledByShorthand(argument) => {
+            (Proposal::EnabledShorthand, format!("`{argument}` is false, which destroys this object"))
+        }
+        Note::KeptDrift { path, configured, live } => {
+            // A mark on either side hides both, as in a diff.
+            let marks = configured.deep_marks() | live.deep_marks();
+            let [configured, live] = [configured, live].map(|side| inline(&side.value().with_marks(marks)));
+            (Proposal::IgnoreDrift, format!("kept {path} = {live}, set outside; the configuration says {configured}"))
+        }
+        Note::Coupled { asked, actual } => {
+            let object = if change.after.is_null() { &change.before } else { &change.after };
+            let shown = |name: &str| {
+                let marks = object.marks() | change.before.get(name).map(Value::marks).unwrap_or_default();
+                object.get(name).map_or_else(|| "null".into(), |value| inline(&value.clone().with_marks(marks)))
+            };
+            let text = format!("{asked}: asked for {}, got {} ({actual})", shown(asked), shown(actual));
+            (Proposal::CoupledAttributes, text)
+        }
+    };
+    NoteView { proposal, text }
+}
