@@ -1,6 +1,7 @@
 //! The deepest trees that the parser accepts fit the 2 MB stack of a test thread, and long input is not deep.
 
 use yuba_lang::eval::Constant;
+use yuba_lang::limits::NESTING_DEPTH;
 use yuba_lang::syntax::parse_expression;
 use yuba_lang::{Source, evaluate};
 
@@ -50,7 +51,7 @@ fn most_levels(shape: (&str, &str)) -> usize {
 #[test]
 fn the_deepest_expressions_fit_the_stack() {
     for &shape in NESTINGS {
-        assert!(most_levels(shape) >= 64, "{shape:?}");
+        assert!(most_levels(shape) >= NESTING_DEPTH / 3, "{shape:?}");
     }
     for &shape in CHAINS {
         assert!(most_levels(shape) >= 1_000, "{shape:?}");
