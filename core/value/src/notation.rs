@@ -1,14 +1,22 @@
 //! Types as text: for people, as constraints, and in the JSON notation of statefiles and providers.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::de::{self, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::{Str, Type, is_identifier, quote};
+use crate::{Str, Type, Value, is_identifier, quote};
 
 impl Type {
+    /// Reads the JSON notation, to the depth that values may have. `serde_json` alone stops at less than half of it.
+    pub fn from_json(json: &str) -> serde_json::Result<Type> {
+        let mut reader = serde_json::Deserializer::from_str(json);
+        reader.disable_recursion_limit();
+        Type::deserialize(&mut reader)
+    }
+
     /// `list of string`. It names no attribute, so it is safe to say of a sensitive value.
     pub fn friendly_name(&self) -> String {
         match self.element() {
@@ -83,7 +91,15 @@ impl Serialize for Type {
 
 impl<'de> Deserialize<'de> for Type {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Type, D::Error> {
-        deserializer.deserialize_any(Notation)
+        thread_local!(static DEPTH: Cell<u32> = const { Cell::new(0) });
+        let depth = DEPTH.get();
+        if depth > Value::MOST_DEPTH {
+            return Err(de::Error::custom("a type nests too deeply"));
+        }
+        DEPTH.set(depth + 1);
+        let ty = deserializer.deserialize_any(Notation);
+        DEPTH.set(depth);
+        ty
     }
 }
 

@@ -27,6 +27,24 @@ pub struct ObjectType {
     /// At any depth. Kept so that asking never walks a large schema.
     has_any: bool,
     has_optional: bool,
+    size: Size,
+}
+
+/// Of a type written out in full, which shared parts can make far larger than it is in memory.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Size {
+    /// Zero for a type with no parts, like `count`.
+    pub depth: u32,
+    pub count: u64,
+}
+
+impl Size {
+    fn around<'a>(parts: impl IntoIterator<Item = &'a Type>) -> Size {
+        parts.into_iter().map(Type::size).fold(Size::default(), |sum, part| Size {
+            depth: sum.depth.max(part.depth + 1),
+            count: sum.count.saturating_add(part.count).saturating_add(1),
+        })
+    }
 }
 
 impl Type {
@@ -55,7 +73,8 @@ impl Type {
         let attributes = crate::value::sorted_by_key(attributes);
         let has_any = attributes.iter().any(|(_, ty)| ty.has_any());
         let has_optional = !optional.is_empty() || attributes.iter().any(|(_, ty)| ty.has_optional());
-        Type::Object(Arc::new(ObjectType { attributes, optional, has_any, has_optional }))
+        let size = Size::around(attributes.iter().map(|(_, ty)| ty));
+        Type::Object(Arc::new(ObjectType { attributes, optional, has_any, has_optional, size }))
     }
 
     pub fn is_primitive(&self) -> bool {
@@ -78,6 +97,14 @@ impl Type {
             Type::List(element) | Type::Set(element) | Type::Map(element) => element.has_any(),
             Type::Tuple(elements) => elements.iter().any(Type::has_any),
             Type::Object(object) => object.has_any,
+        }
+    }
+
+    pub(crate) fn size(&self) -> Size {
+        match self {
+            Type::Tuple(elements) => Size::around(elements.iter()),
+            Type::Object(object) => object.size,
+            _ => Size::around(self.element()),
         }
     }
 

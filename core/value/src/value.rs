@@ -49,9 +49,18 @@ struct Summary {
     weight: u64,
 }
 
+impl Summary {
+    /// A null, an unknown or an empty collection is as deep and as heavy as its type.
+    fn of_type(ty: &Type) -> Summary {
+        let size = ty.size();
+        Summary { depth: size.depth, weight: size.count.saturating_mul(16), ..Summary::default() }
+    }
+}
+
 impl<T> Parts<T> {
     fn build(parts: Vec<T>, ty: Option<Type>, entry_of: impl Fn(&T) -> (&str, &Value)) -> Arc<Self> {
-        let summary = parts.iter().map(entry_of).fold(Summary::default(), |sum, (key, value)| Summary {
+        let start = ty.as_ref().filter(|_| parts.is_empty()).map(Summary::of_type).unwrap_or_default();
+        let summary = parts.iter().map(entry_of).fold(start, |sum, (key, value)| Summary {
             marks: sum.marks | value.deep_marks(),
             has_unknown: sum.has_unknown || !value.is_wholly_known(),
             depth: sum.depth.max(value.depth()),
@@ -113,7 +122,7 @@ fn settle_element_type<T>(declared: Type, parts: &mut [T], value_of: fn(&mut T) 
 
 impl Value {
     /// How deeply a value may nest. Walking one is recursive, so whatever builds values from input checks this.
-    pub const MOST_DEPTH: u32 = 256;
+    pub const MOST_DEPTH: u32 = 150;
 
     fn new(kind: Kind) -> Value {
         Value { kind, marks: Marks::empty() }
@@ -187,14 +196,21 @@ impl Value {
         }
     }
 
+    fn summary_of_parts(&self) -> Option<Summary> {
+        match &self.kind {
+            Kind::List(items) | Kind::Set(items) | Kind::Tuple(items) => Some(items.summary),
+            Kind::Map(fields) | Kind::Object(fields) => Some(fields.summary),
+            _ => None,
+        }
+    }
+
     fn summary(&self) -> Summary {
         match &self.kind {
-            Kind::List(items) | Kind::Set(items) | Kind::Tuple(items) => items.summary,
-            Kind::Map(fields) | Kind::Object(fields) => fields.summary,
-            Kind::Unknown(_) => Summary { has_unknown: true, ..Summary::default() },
+            Kind::Unknown(unknown) => Summary::of_type(&unknown.ty),
+            Kind::Null(ty) => Summary::of_type(ty),
             Kind::String(text) => Summary { weight: text.len() as u64, ..Summary::default() },
             Kind::Number(number) => Summary { weight: number.extra_digits(), ..Summary::default() },
-            _ => Summary::default(),
+            _ => self.summary_of_parts().unwrap_or_default(),
         }
     }
 
@@ -218,7 +234,7 @@ impl Value {
     }
 
     pub fn is_wholly_known(&self) -> bool {
-        !self.summary().has_unknown
+        self.is_known() && !self.summary_of_parts().is_some_and(|summary| summary.has_unknown)
     }
 
     /// The marks on this value itself.
@@ -228,7 +244,7 @@ impl Value {
 
     /// The marks at any depth.
     pub fn deep_marks(&self) -> Marks {
-        self.marks | self.summary().marks
+        self.marks | self.summary_of_parts().unwrap_or_default().marks
     }
 
     pub fn with_marks(mut self, marks: Marks) -> Value {

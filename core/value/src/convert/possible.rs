@@ -94,6 +94,7 @@ pub(super) fn filled_in(from: &Type, to: &Type) -> Type {
     };
     match (from, to) {
         (_, Type::Any) => from.clone(),
+        _ if *from == Type::Any || !to.has_any() => to.without_optional(),
         (_, Type::List(to)) => Type::list(element(to)),
         (_, Type::Set(to)) => Type::set(element(to)),
         (_, Type::Map(to)) => Type::map(element(to)),

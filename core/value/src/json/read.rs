@@ -92,7 +92,7 @@ fn typed(raw: &RawValue, ty: &Type, depth_left: u32) -> Result<Value, ConvertErr
         }
         (Level::Object(properties), Type::Any) => match &properties[..] {
             [(a, value), (b, ty)] | [(b, ty), (a, value)] if a == "value" && b == "type" => {
-                let ty: Type = parse(ty.get())?;
+                let ty = Type::from_json(ty.get()).map_err(|error| ConvertError::new(error.to_string()))?;
                 typed(value, &ty.without_optional(), depth_left - u32::from(ty == Type::Any))
             }
             _ => Err(not_wrapped()),

@@ -38,7 +38,7 @@ fn read(bytes: &mut &[u8], ty: &Type, depth_left: u32) -> Result<Value, ConvertE
         Type::String => text(bytes).map(Value::string).ok_or_else(wrong),
         Type::Any => {
             input::read_array_len(bytes).ok().filter(|length| *length == 2).ok_or_else(wrong)?;
-            let ty: Type = text(bytes).and_then(|json| serde_json::from_str(json).ok()).ok_or_else(wrong)?;
+            let ty = text(bytes).and_then(|json| Type::from_json(json).ok()).ok_or_else(wrong)?;
             read(bytes, &ty.without_optional(), depth_left - u32::from(ty == Type::Any))
         }
         Type::List(_) | Type::Set(_) | Type::Tuple(_) => {

@@ -1,0 +1,8 @@
+//! Expressions, from source text to values and messages.
+
+mod conformance;
+mod constraints;
+mod limits;
+mod messages;
+mod properties;
+mod support;
