@@ -1,0 +1,114 @@
+// Serves dist/ from a sub-path on loopback, and opens it in Chromium as a person would.
+
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { readFile } from "node:fs/promises";
+import { createServer } from "node:http";
+import { extname } from "node:path";
+import { chromium } from "playwright-core";
+
+const BASE = "/some/sub-path/";
+const TYPES = {
+  ".html": "text/html",
+  ".js": "text/javascript",
+  ".css": "text/css",
+  ".svg": "image/svg+xml",
+  ".wasm": "application/wasm",
+};
+
+export async function launch() {
+  /** Files served beside the page, by name. */
+  const extras = new Map();
+  const server = createServer(async (request, response) => {
+    const { pathname } = new URL(request.url, "http://127.0.0.1");
+    const name = pathname.slice(BASE.length) || "index.html";
+    const file = new URL(name.startsWith("scenarios/") ? `./${name}` : `../../dist/${name}`, import.meta.url);
+    const body = pathname.startsWith(BASE) && (extras.get(name) ?? (await readFile(file).catch(() => undefined)));
+    response.writeHead(body ? 200 : 404, { "content-type": TYPES[extname(name)] ?? "application/octet-stream" });
+    response.end(body || "");
+  }).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const url = `http://127.0.0.1:${server.address().port}${BASE}`;
+  const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
+
+  return {
+    url,
+    extras,
+    /** A browser profile of its own, with nothing loaded yet. */
+    async visitor(options = {}) {
+      const context = await browser.newContext({ viewport: { width: 1440, height: 900 }, ...options });
+      context.setDefaultTimeout(60_000);
+      return new Playground(await context.newPage(), url);
+    },
+    async close() {
+      await browser.close();
+      server.close();
+    },
+  };
+}
+
+export class Playground {
+  /** Uncaught errors, breaches of the content security policy, and requests that left the sub-path. */
+  faults = [];
+
+  constructor(page, url) {
+    Object.assign(this, { page, url });
+    [this.editor, this.graph, this.plan] = ["Editor", "Graph", "Plan"].map((name) =>
+      page.getByRole("region", { name, exact: true, includeHidden: true }),
+    );
+    this.code = this.editor.locator(".cm-content");
+    page.on("pageerror", (error) => this.faults.push(error.message));
+    page.on("console", (line) => /Content Security Policy/.test(line.text()) && this.faults.push(line.text()));
+    page.on("request", (sent) => sent.url().startsWith(url) || this.faults.push(sent.url()));
+  }
+
+  async open(scenario, freshness = "current") {
+    await this.page.goto(scenario ? `${this.url}?scenario=${encodeURIComponent(scenario)}` : this.url);
+    if (freshness) await this.settled(freshness);
+  }
+
+  settled(freshness = "current") {
+    return this.plan.and(this.page.locator(`[data-freshness=${freshness}]`)).waitFor({ state: "attached" });
+  }
+
+  button(name) {
+    return this.page.getByRole("button", { name, exact: true });
+  }
+
+  async text() {
+    return (await this.code.locator(".cm-line").allTextContents()).join("\n");
+  }
+
+  async write(text) {
+    await this.code.click();
+    await this.page.keyboard.press("ControlOrMeta+a");
+    await this.page.keyboard.insertText(text);
+  }
+
+  async edit(path, before, after) {
+    await this.button(path).click();
+    const text = await this.text();
+    assert.ok(text.includes(before), `${path} lacks ${before}`);
+    await this.write(text.replace(before, () => after));
+  }
+
+  async apply() {
+    await this.button("Apply").click();
+    await this.page.getByText("Applied:").waitFor();
+    await this.settled();
+  }
+
+  /** Such as "aws_vpc.main in network: replace". */
+  nodes(selector = ".node") {
+    return this.graph.locator(selector).evaluateAll((nodes) => nodes.map((node) => node.getAttribute("aria-label")));
+  }
+
+  /** The markup of the whole page but the editor, attributes and hidden parts included. */
+  outsideEditor() {
+    return this.page.evaluate(() => {
+      const copy = document.documentElement.cloneNode(true);
+      copy.querySelector("[aria-label=Editor]").remove();
+      return copy.outerHTML;
+    });
+  }
+}

@@ -1,0 +1,124 @@
+// CodeMirror, behind the few calls that web/src/editor/codemirror.rs makes.
+
+import { closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
+import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
+import { bracketMatching, HighlightStyle, indentOnInput, syntaxHighlighting } from "@codemirror/language";
+import { setDiagnostics } from "@codemirror/lint";
+import { searchKeymap } from "@codemirror/search";
+import { Annotation, EditorState, type Extension } from "@codemirror/state";
+import { EditorView, highlightActiveLine, highlightActiveLineGutter, keymap, lineNumbers } from "@codemirror/view";
+import { tags } from "@lezer/highlight";
+import { hcl } from "codemirror-lang-hcl";
+
+/** A range to underline, in UTF-8 bytes, as the planner counts. */
+interface Mark {
+  start: number;
+  end: number;
+  severity: "error" | "warning";
+  message: string;
+}
+
+/** Tags a change that the page made, so that it is not reported back as typing. */
+const fromPage = Annotation.define<boolean>();
+
+const highlighting = HighlightStyle.define([
+  { tag: [tags.keyword, tags.typeName, tags.definitionKeyword], class: "code-keyword" },
+  { tag: [tags.string, tags.labelName], class: "code-string" },
+  { tag: [tags.number, tags.bool, tags.null], class: "code-number" },
+  { tag: [tags.function(tags.variableName), tags.special(tags.brace)], class: "code-function" },
+  { tag: tags.comment, class: "code-comment" },
+]);
+
+const behaviour: Extension = [
+  lineNumbers(),
+  highlightActiveLine(),
+  highlightActiveLineGutter(),
+  history(),
+  indentOnInput(),
+  bracketMatching(),
+  closeBrackets(),
+  hcl(),
+  syntaxHighlighting(highlighting),
+  keymap.of([...closeBracketsKeymap, ...defaultKeymap, ...historyKeymap, ...searchKeymap, indentWithTab]),
+  EditorView.lineWrapping,
+];
+
+/** CodeMirror keeps every line ending as one character. */
+function normalised(text: string): string {
+  return text.replace(/\r\n?/g, "\n");
+}
+
+/** The smallest single change that turns one text into another, so that the cursor and the scroll stay put. */
+function difference(before: string, after: string): { from: number; to: number; insert: string } {
+  const shorter = Math.min(before.length, after.length);
+  let from = 0;
+  while (from < shorter && before[from] === after[from]) from++;
+  let tail = 0;
+  while (tail < shorter - from && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  return { from, to: before.length - tail, insert: after.slice(from, after.length - tail) };
+}
+
+export class CodeEditor {
+  readonly #view: EditorView;
+  readonly #onEdit: (path: string, text: string) => void;
+  /** Files that are not on show keep their cursor and undo history here. */
+  readonly #parked = new Map<string, EditorState>();
+  #path: string | undefined;
+  /** The text as the planner has it, with its own line endings. */
+  #text = "";
+
+  constructor(parent: Element, onEdit: (path: string, text: string) => void) {
+    this.#onEdit = onEdit;
+    this.#view = new EditorView({ parent });
+  }
+
+  show(path: string, text: string): void {
+    if (path !== this.#path) {
+      if (this.#path !== undefined) this.#parked.set(this.#path, this.#view.state);
+      this.#path = path;
+      this.#view.setState(this.#parked.get(path) ?? this.#newState(path, text));
+      this.#view.dispatch({ scrollIntoView: true });
+    }
+    this.#text = text;
+    const [shown, wanted] = [this.#view.state.doc.toString(), normalised(text)];
+    if (shown !== wanted) this.#view.dispatch({ changes: difference(shown, wanted), annotations: fromPage.of(true) });
+  }
+
+  underline(marks: Mark[]): void {
+    const diagnostics = marks.map(({ start, end, severity, message }) => ({
+      from: this.#position(start),
+      to: this.#position(end),
+      severity,
+      message,
+    }));
+    this.#view.dispatch(setDiagnostics(this.#view.state, diagnostics));
+  }
+
+  reveal(start: number, end: number): void {
+    const [anchor, head] = [this.#position(end), this.#position(start)];
+    this.#view.dispatch({ selection: { anchor, head }, effects: EditorView.scrollIntoView(head, { y: "center" }) });
+    this.#view.focus();
+  }
+
+  destroy(): void {
+    this.#view.destroy();
+  }
+
+  /** Turns a count of UTF-8 bytes into CodeMirror's count of UTF-16 units. */
+  #position(bytes: number): number {
+    const prefix = new TextEncoder().encode(this.#text).subarray(0, bytes);
+    const units = normalised(new TextDecoder("utf-8", { ignoreBOM: true }).decode(prefix)).length;
+    return Math.min(units, this.#view.state.doc.length);
+  }
+
+  #newState(path: string, text: string): EditorState {
+    const reportTyping = EditorView.updateListener.of((update) => {
+      if (update.docChanged && !update.transactions.some((change) => change.annotation(fromPage))) {
+        this.#text = update.state.doc.toString();
+        this.#onEdit(path, this.#text);
+      }
+    });
+    const label = EditorView.contentAttributes.of({ "aria-label": `Text of ${path}` });
+    return EditorState.create({ doc: text, extensions: [behaviour, reportTyping, label] });
+  }
+}

@@ -1,0 +1,5 @@
+//! The page's entry point.
+
+fn main() {
+    yew::Renderer::<yuba_web::page::App>::new().render();
+}

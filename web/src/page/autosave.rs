@@ -1,0 +1,76 @@
+//! Keeps the project in the browser's storage. Each scenario has a slot, so opening one never disturbs another.
+
+use gloo::events::EventListener;
+use gloo::utils::window;
+use serde::{Deserialize, Serialize};
+use wasm_bindgen::JsCast;
+use web_sys::{Storage, StorageEvent};
+use yew::Callback;
+
+use crate::Project;
+
+/// Raise it when a saved [`Project`] would no longer be read as it was meant.
+const VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Saved<P> {
+    version: u32,
+    project: P,
+}
+
+pub struct Autosave {
+    key: String,
+    _other_tabs: EventListener,
+}
+
+/// `None` where the browser's settings forbid it.
+fn storage() -> Option<Storage> {
+    window().local_storage().ok().flatten()
+}
+
+fn parse(text: &str) -> Option<Project> {
+    let saved: Saved<Project> = serde_json::from_str(text).ok()?;
+    (saved.version == VERSION).then_some(saved.project)
+}
+
+impl Autosave {
+    /// `on_saved_elsewhere` gets what another tab saves in this slot, so that neither tab overwrites the other's work.
+    pub fn new(scenario: &str, on_saved_elsewhere: Callback<Project>) -> Autosave {
+        let key = format!("yuba:{scenario}");
+        let watched = Some(key.clone());
+        let other_tabs = EventListener::new(&window(), "storage", move |event| {
+            let event = event.unchecked_ref::<StorageEvent>();
+            if event.key() == watched
+                && let Some(project) = event.new_value().as_deref().and_then(parse)
+            {
+                on_saved_elsewhere.emit(project);
+            }
+        });
+        Autosave { key, _other_tabs: other_tabs }
+    }
+
+    /// What cannot be read is set aside, where the next save will not overwrite it.
+    pub fn load(&self) -> Result<Option<Project>, String> {
+        let Some(storage) = storage() else { return Ok(None) };
+        let Ok(Some(text)) = storage.get_item(&self.key) else { return Ok(None) };
+        parse(&text).map(Some).ok_or_else(|| {
+            let aside = format!("{}:unreadable", self.key);
+            let is_moved = storage.set_item(&aside, &text).and_then(|()| storage.remove_item(&self.key)).is_ok();
+            let key = if is_moved { &aside } else { &self.key };
+            format!("Your saved work is damaged, or from another version of Yuba. It is in local storage as {key}.")
+        })
+    }
+
+    /// Whether it worked.
+    pub fn save(&self, project: &Project) -> bool {
+        let text = serde_json::to_string(&Saved { version: VERSION, project });
+        storage().zip(text.ok()).is_some_and(|(storage, text)| storage.set_item(&self.key, &text).is_ok())
+    }
+
+    pub fn clear(&self) {
+        if let Some(storage) = storage() {
+            // Removing fails only where storage is forbidden, and then nothing was saved.
+            storage.remove_item(&self.key).ok();
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Below the text: the list of problems, and the form for root variables.
+
+use std::rc::Rc;
+
+use web_sys::HtmlInputElement;
+use yew::prelude::*;
+use yuba_report::view::{DiagnosticView, Place};
+
+use crate::Project;
+use crate::page::{Edit, Message, counted, unit_name};
+use crate::protocol::{Planned, Variable};
+
+/// More would bury the first ones, which are usually the cause.
+const MAX_PROBLEMS: usize = 50;
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub project: Rc<Project>,
+    pub planned: Rc<Planned>,
+    pub send: Callback<Message>,
+}
+
+#[component]
+pub fn Drawer(Props { project, planned, send }: &Props) -> Html {
+    let mut problems: Vec<&DiagnosticView> = planned.stack.diagnostics.iter().collect();
+    problems.sort_by_key(|problem| !problem.is_error);
+    let errors = problems.iter().filter(|problem| problem.is_error).count();
+    let tally = [(errors, "error"), (problems.len() - errors, "warning")].into_iter().filter(|(count, _)| *count > 0);
+    let tally: Vec<String> = tally.map(|(count, noun)| counted(count, noun)).collect();
+    let on_go_to = send.reform(Message::GoTo);
+    html! {
+        <div class="drawer">
+            <details class={classes!(if errors > 0 { "error" } else { "warning" })} open={errors > 0}
+                hidden={problems.is_empty()}>
+                <summary>{ "Problems" }<span class="tally">{ tally.join(", ") }</span></summary>
+                <ul class="problems">
+                    { for problems.iter().take(MAX_PROBLEMS).map(|each| problem(each, &on_go_to)) }
+                    if problems.len() > MAX_PROBLEMS {
+                        <li>{ format!("And {} more.", problems.len() - MAX_PROBLEMS) }</li>
+                    }
+                </ul>
+            </details>
+            { variables(project, planned, send) }
+        </div>
+    }
+}
+
+pub fn problem(problem: &DiagnosticView, on_go_to: &Callback<Place>) -> Html {
+    let place = problem.place.clone().map(|place| {
+        let name = format!("{}:{}", place.file, place.line);
+        html! { <button class="link" onclick={on_go_to.reform(move |_| place.clone())}>{ name }</button> }
+    });
+    let texts = [&problem.address, &problem.detail, &problem.help].into_iter().filter(|text| !text.is_empty());
+    html! {
+        <li class={if problem.is_error { "error" } else { "warning" }}>
+            <strong>{ &problem.summary }</strong>
+            { for place }
+            { for texts.map(|text| html! { <p>{ text }</p> }) }
+        </li>
+    }
+}
+
+fn variables(project: &Project, planned: &Planned, send: &Callback<Message>) -> Html {
+    let field = |variable: &Variable| {
+        let name = variable.name.clone();
+        let value = project.variables.get(&name).cloned().unwrap_or_default();
+        let oninput = send.reform(move |event: InputEvent| {
+            let value = event.target_unchecked_into::<HtmlInputElement>().value();
+            Message::Edit(Edit::Variable { name: name.clone(), value })
+        });
+        let units: Vec<&str> = variable.units.iter().map(|path| unit_name(path)).collect();
+        html! {
+            <label key={variable.name.clone()}>
+                <span><code>{ &variable.name }</code><small>{ units.join(", ") }</small></span>
+                <input type={if variable.is_secret { "password" } else { "text" }} {value} {oninput}
+                    aria-label={variable.name.clone()} placeholder={variable.description.clone()}
+                    autocapitalize="off" autocomplete="off" spellcheck="false" />
+            </label>
+        }
+    };
+    let given = planned.variables.iter().filter(|variable| project.variables.contains_key(&variable.name)).count();
+    html! {
+        <details>
+            <summary>
+                { "Variables" }<span class="tally">{ format!("{given} of {} set here", planned.variables.len()) }</span>
+            </summary>
+            <div class="variables">
+                <div>{ for planned.variables.iter().map(field) }</div>
+                <p>{ "A value here acts as TF_VAR_name does: it overrides a default, and gives way to a .tfvars file." }</p>
+            </div>
+        </details>
+    }
+}

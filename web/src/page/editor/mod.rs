@@ -1,0 +1,53 @@
+//! The Editor pane: the files, the text of the open one, and below it the problems and the variables.
+
+mod codemirror;
+mod drawer;
+mod files;
+
+use std::rc::Rc;
+
+use yew::{Callback, Html, Properties, component, html};
+
+use super::{Edit, Message, Reveal};
+use crate::Project;
+use crate::protocol::Planned;
+
+pub(super) use drawer::problem;
+
+#[derive(Properties, PartialEq)]
+pub(super) struct Props {
+    pub project: Rc<Project>,
+    pub open_file: Option<String>,
+    /// The newest answer, and the project that it is about.
+    pub latest: Option<(Rc<Planned>, Rc<Project>)>,
+    pub reveal: Option<Rc<Reveal>>,
+    pub is_opening: bool,
+    pub send: Callback<Message>,
+}
+
+#[component]
+pub(super) fn EditorPane(props: &Props) -> Html {
+    let Props { project, open_file, latest, reveal, is_opening, send } = props;
+    let planned = latest.as_ref().map(|(planned, _)| planned.clone()).unwrap_or_default();
+    let code = open_file.as_ref().and_then(|path| {
+        let text = project.files.get(path)?.clone();
+        // Places are offsets into the text that was planned. In any other, they would underline the wrong words.
+        let is_checked = latest.as_ref().is_some_and(|(_, checked)| checked.files.get(path) == Some(&text));
+        let marks = is_checked.then(|| codemirror::marks(&planned.stack.diagnostics, path));
+        let on_edit = send.reform(|(path, text)| Message::Edit(Edit::Text { path, text }));
+        Some(html! { <codemirror::Code path={path.clone()} {text} {marks} reveal={reveal.clone()} {on_edit} /> })
+    });
+    html! {
+        <section class="pane editor" aria-label="Editor" inert={is_opening.then_some("")}>
+            <files::Files project={project.clone()} open_file={open_file.clone()} planned={planned.clone()} {send} />
+            if let Some(code) = code {
+                { code }
+            } else if *is_opening {
+                <div class="empty"><p>{ "Opening…" }</p></div>
+            } else {
+                <div class="empty"><h3>{ "No files" }</h3><p>{ "Add a file such as main.tf to begin." }</p></div>
+            }
+            <drawer::Drawer project={project.clone()} {planned} {send} />
+        </section>
+    }
+}

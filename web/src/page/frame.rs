@@ -1,0 +1,120 @@
+//! What surrounds the panes: the top bar, the hint, notices, and the tabs of a narrow screen.
+
+use yew::html::Scope;
+use yew::{Html, classes, html};
+
+use super::editor::{EditorPane, problem};
+use super::graph::GraphPane;
+use super::plan::PlanPane;
+use super::{App, Message, Notice, Pane, Stage, hint};
+
+const PANES: [(Pane, &str); 3] = [(Pane::Editor, "Editor"), (Pane::Graph, "Graph"), (Pane::Plan, "Plan")];
+
+impl App {
+    pub(super) fn frame(&self, link: &Scope<App>) -> Html {
+        let can_reset = self.source.is_some() && self.stage != Stage::Opening;
+        html! {
+            <>
+                <header class="bar">
+                    <h1><img src="icon.svg" alt="" />{ "Yuba" }</h1>
+                    { self.guide(link) }
+                    <button class="reset" disabled={!can_reset} onclick={link.callback(|_| Message::Reset)}
+                        title="Go back to the scenario's own files, cloud and statefiles">{ "Reset" }</button>
+                </header>
+                if self.is_unsaved {
+                    <p class="warning-strip" role="alert">
+                        { "Not saved: this browser's storage is full or turned off. Copy your text before you leave." }
+                    </p>
+                }
+                if let Stage::Unopened(reason) = &self.stage {
+                    <main class="empty" role="alert">
+                        <h2>{ "This scenario cannot be opened" }</h2>
+                        <p class="reason">{ reason }</p>
+                        <a href="./">{ "Open the example" }</a>
+                    </main>
+                } else {
+                    { self.panes(link) }
+                }
+                <div class="notices" role="status">
+                    { for self.notice.iter().map(|notice| self.notice(link, notice)) }
+                </div>
+            </>
+        }
+    }
+
+    fn panes(&self, link: &Scope<App>) -> Html {
+        let (planned, freshness) = self.shown();
+        let tab = |(pane, name): (Pane, &'static str)| {
+            let onclick = link.callback(move |_| Message::ShowPane(pane));
+            html! { <button aria-pressed={(pane == self.pane).to_string()} {onclick}>{ name }</button> }
+        };
+        let shown = PANES.iter().find(|(pane, _)| *pane == self.pane).map(|(_, name)| *name);
+        let on_select = link.callback(|(selection, place)| Message::Select(selection, place));
+        html! {
+            <>
+                <nav class="pane-tabs switch" aria-label="Panes">{ for PANES.map(tab) }</nav>
+                <main class="panes" data-shown={shown}>
+                    <EditorPane
+                        project={self.project.clone()}
+                        open_file={self.open_file.clone()}
+                        latest={self.latest.clone()}
+                        reveal={self.reveal.clone()}
+                        is_opening={self.stage == Stage::Opening}
+                        send={link.callback(|message: Message| message)}
+                    />
+                    <GraphPane planned={planned.clone()} {freshness} selection={self.selection.clone()} {on_select} />
+                    <PlanPane
+                        {planned}
+                        {freshness}
+                        failure={self.failure.clone()}
+                        selection={self.selection.clone()}
+                        can_apply={self.can_apply()}
+                        is_applying={self.stage == Stage::Applying}
+                        send={link.callback(|message: Message| message)}
+                    />
+                </main>
+            </>
+        }
+    }
+
+    /// The next thing to try in the example, or any other scenario's description.
+    fn guide(&self, link: &Scope<App>) -> Html {
+        if !self.is_example() || hint::next_range(&self.project).is_none() {
+            return html! { <div class="guide"><p>{ self.project.description.trim() }</p></div> };
+        }
+        let has_changes = self.last_good.as_ref().is_some_and(|planned| planned.has_changes());
+        html! {
+            <div class="guide">
+                if has_changes {
+                    <p>
+                        <strong>{ "One plan for all three statefiles. " }</strong>
+                        { "Dashed edges carry values that are unknown until you apply." }
+                    </p>
+                } else {
+                    <p>
+                        <strong>{ "Three statefiles, all applied. " }</strong>
+                        { "What would a new range for the network replace?" }
+                    </p>
+                }
+                <button class={classes!((!has_changes).then_some("primary"))}
+                    onclick={link.callback(|_| Message::FollowHint)}>{ "Change the range" }</button>
+            </div>
+        }
+    }
+
+    fn notice(&self, link: &Scope<App>, notice: &Notice) -> Html {
+        let on_go_to = link.callback(Message::GoTo);
+        html! {
+            <div class={classes!("notice", notice.is_error.then_some("error"))}>
+                <p>{ &notice.text }</p>
+                if self.undo.is_some() {
+                    <button onclick={link.callback(|_| Message::Undo)}>{ "Undo" }</button>
+                }
+                <button class="quiet" aria-label="Dismiss" onclick={link.callback(|_| Message::Dismiss)}>{ "×" }</button>
+                if !notice.problems.is_empty() {
+                    <ul class="problems">{ for notice.problems.iter().map(|each| problem(each, &on_go_to)) }</ul>
+                }
+            </div>
+        }
+    }
+}

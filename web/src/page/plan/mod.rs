@@ -1,0 +1,87 @@
+//! The Plan pane: a summary, then each unit's changes; or what each statefile holds.
+
+mod card;
+mod changes;
+mod state;
+
+use std::rc::Rc;
+
+use yew::prelude::*;
+
+use super::{Freshness, Message, Pane, Selection};
+use crate::protocol::Planned;
+
+#[derive(Properties, PartialEq)]
+pub(super) struct Props {
+    pub planned: Option<Rc<Planned>>,
+    pub freshness: Freshness,
+    pub failure: Option<String>,
+    pub selection: Option<Selection>,
+    pub can_apply: bool,
+    pub is_applying: bool,
+    pub send: Callback<Message>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Tab {
+    Changes,
+    State,
+}
+
+/// What either tab draws from.
+#[derive(Properties, PartialEq)]
+struct TabProps {
+    planned: Rc<Planned>,
+    selection: Option<Selection>,
+}
+
+#[component]
+pub(super) fn PlanPane(props: &Props) -> Html {
+    let Props { planned, freshness, selection, send, .. } = props;
+    let shown = use_state(|| Tab::Changes);
+    let tab = |(tab, name): (Tab, &'static str)| {
+        let (is_shown, shown) = (*shown == tab, shown.clone());
+        html! { <button aria-pressed={is_shown.to_string()} onclick={move |_| shown.set(tab)}>{ name }</button> }
+    };
+    let content = match (planned.clone(), *shown) {
+        (Some(planned), Tab::Changes) => html! { <changes::Changes {planned} selection={selection.clone()} /> },
+        (Some(planned), Tab::State) => html! { <state::States {planned} selection={selection.clone()} /> },
+        (None, _) if props.failure.is_some() => Html::default(),
+        (None, _) => html! { <div class="empty"><p>{ "Planning…" }</p></div> },
+    };
+    html! {
+        <section class="pane plan" aria-label="Plan" data-freshness={freshness.name()}
+            aria-busy={(*freshness == Freshness::Pending).to_string()}>
+            <header>
+                <h2>{ "Plan" }</h2>
+                <div class="switch">{ for [(Tab::Changes, "Changes"), (Tab::State, "State")].map(tab) }</div>
+                <button class="primary" disabled={!props.can_apply} onclick={send.reform(|_| Message::Apply)}>
+                    { if props.is_applying { "Applying…" } else { "Apply" } }
+                </button>
+            </header>
+            { caveat(props) }
+            <div class="listing" tabindex="0">{ content }</div>
+        </section>
+    }
+}
+
+/// Says why the plan on show is not one to rely on.
+fn caveat(Props { freshness, failure, send, .. }: &Props) -> Html {
+    let (headline, text) = match freshness {
+        Freshness::Current | Freshness::Pending => return Html::default(),
+        Freshness::Stale => ("Stale. ", "This is the last good plan. The text has errors now."),
+        Freshness::Partial => ("Incomplete. ", "The text has errors, so this is only what could be planned."),
+    };
+    html! {
+        <p class="warning-strip" role="alert">
+            <strong>{ headline }</strong>{ failure.as_deref().unwrap_or(text) }{ " " }
+            if failure.is_some() {
+                <button class="link" onclick={send.reform(|_| Message::PlanNow)}>{ "Try again" }</button>
+            } else {
+                <button class="link narrow-only" onclick={send.reform(|_| Message::ShowPane(Pane::Editor))}>
+                    { "See them" }
+                </button>
+            }
+        </p>
+    }
+}

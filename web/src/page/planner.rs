@@ -1,0 +1,100 @@
+//! The page's end of the worker: one job at a time, and a new worker when one hangs or crashes.
+
+use gloo::events::EventListener;
+use gloo::timers::callback::Timeout;
+use wasm_bindgen::JsCast;
+use web_sys::{ErrorEvent, MessageEvent, Worker};
+use yew::Callback;
+
+use crate::protocol::{Job, Reply};
+
+const TIME_LIMIT_SECONDS: u32 = 20;
+
+pub struct Planner {
+    on_reply: Callback<Reply>,
+    /// Started by the first job, and again by the first one after a crash.
+    connection: Option<Connection>,
+    /// The job that waits for the worker to load.
+    unsent: Option<Job>,
+    /// Runs while the worker has a job.
+    deadline: Option<Timeout>,
+}
+
+struct Connection {
+    worker: Worker,
+    is_ready: bool,
+    _listeners: [EventListener; 2],
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        self.worker.terminate();
+    }
+}
+
+impl Planner {
+    /// Whatever arrives at `on_reply` must be shown to [`Planner::note`].
+    pub fn new(on_reply: Callback<Reply>) -> Planner {
+        Planner { on_reply, connection: None, unsent: None, deadline: None }
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.unsent.is_some() || self.deadline.is_some()
+    }
+
+    pub fn start(&mut self, job: Job) {
+        self.unsent = Some(job);
+        match &self.connection {
+            Some(connection) if connection.is_ready => self.send(),
+            Some(_) => {}
+            None => self.connection = self.connect(),
+        }
+    }
+
+    /// Abandons the job in hand, if there is one.
+    pub fn cancel(&mut self) {
+        if self.is_busy() {
+            *self = Planner::new(self.on_reply.clone());
+        }
+    }
+
+    pub fn note(&mut self, reply: &Reply) {
+        match (reply, &mut self.connection) {
+            (Reply::Ready, Some(connection)) => {
+                connection.is_ready = true;
+                self.send();
+            }
+            (Reply::Crashed(_), _) => *self = Planner::new(self.on_reply.clone()),
+            _ => self.deadline = None,
+        }
+    }
+
+    fn send(&mut self) {
+        let (Some(connection), Some(job)) = (&self.connection, self.unsent.take()) else { return };
+        let on_reply = self.on_reply.clone();
+        let give_up = move || on_reply.emit(Reply::Crashed(format!("it ran for over {TIME_LIMIT_SECONDS} seconds")));
+        self.deadline = Some(Timeout::new(TIME_LIMIT_SECONDS * 1000, give_up));
+        let message = serde_wasm_bindgen::to_value(&job).map_err(Into::into);
+        if message.and_then(|message| connection.worker.post_message(&message)).is_err() {
+            self.on_reply.emit(Reply::Crashed("the project could not be handed to it".into()));
+        }
+    }
+
+    fn connect(&self) -> Option<Connection> {
+        let Ok(worker) = Worker::new("worker_loader.js") else {
+            self.on_reply.emit(Reply::Crashed("this browser would not start it".into()));
+            return None;
+        };
+        let on_reply = self.on_reply.clone();
+        let messages = EventListener::new(&worker, "message", move |event| {
+            let reply = serde_wasm_bindgen::from_value(event.unchecked_ref::<MessageEvent>().data());
+            on_reply.emit(reply.unwrap_or_else(|error| Reply::Crashed(format!("its answer was unreadable: {error}"))));
+        });
+        let on_reply = self.on_reply.clone();
+        let errors = EventListener::new(&worker, "error", move |event| {
+            let reason = event.dyn_ref().map_or_else(|| "it could not be loaded".into(), ErrorEvent::message);
+            on_reply.emit(Reply::Crashed(reason));
+        });
+        Some(Connection { worker, is_ready: false, _listeners: [messages, errors] })
+    }
+}

@@ -1,0 +1,274 @@
+//! How the page's state answers each message.
+
+use std::rc::Rc;
+
+use gloo::timers::callback::Timeout;
+use yew::html::Scope;
+use yuba_report::view::Place;
+
+use super::autosave::Autosave;
+use super::planner::Planner;
+use super::source::Source;
+use super::{App, Edit, Freshness, Message, Notice, Pane, Reveal, Stage, hint};
+use crate::project::{Project, moved};
+use crate::protocol::{Job, Planned, Reply};
+
+/// How long typing must pause before the plan follows.
+const PAUSE_MILLISECONDS: u32 = 200;
+
+impl App {
+    pub(super) fn start(link: &Scope<App>) -> App {
+        let mut app = App {
+            source: None,
+            planner: Planner::new(link.callback(|reply| Message::Worker(Box::new(reply)))),
+            stage: Stage::Opening,
+            project: Rc::default(),
+            is_unsaved: false,
+            undo: None,
+            planning: None,
+            pause: None,
+            latest: None,
+            last_good: None,
+            failure: None,
+            notice: None,
+            open_file: None,
+            reveal: None,
+            selection: None,
+            pane: Pane::Graph,
+        };
+        match Source::from_address_bar() {
+            Ok(source) => app.resume(link, source),
+            Err(reason) => app.stage = Stage::Unopened(reason),
+        }
+        app
+    }
+
+    pub(super) fn handle(&mut self, link: &Scope<App>, message: Message) {
+        match message {
+            Message::Fetched(Ok(job)) => {
+                self.planner.cancel();
+                self.planner.start(job);
+            }
+            Message::Fetched(Err(reason)) => self.fail(reason),
+            Message::Worker(reply) => self.receive(*reply),
+            Message::SavedElsewhere(project) if self.stage == Stage::Editing => self.adopt(Rc::new(project)),
+            Message::SavedElsewhere(_) => {}
+            Message::Edit(edit) => self.edit(link, edit),
+            Message::PlanNow => {
+                (self.pause, self.failure) = (None, None);
+                self.plan_if_due();
+            }
+            Message::Apply if self.can_apply() => {
+                (self.stage, self.notice, self.undo) = (Stage::Applying, None, None);
+                self.planner.start(Job::Apply(Project::clone(&self.project)));
+            }
+            Message::Apply => {}
+            Message::Reset => self.open(link),
+            Message::Undo => {
+                if let Some(project) = self.undo.take() {
+                    self.notice = None;
+                    self.adopt(project);
+                    self.save();
+                }
+            }
+            Message::FollowHint => self.follow_hint(link),
+            Message::Dismiss => (self.notice, self.undo) = (None, None),
+            Message::OpenFile(path) => self.open_file = Some(path),
+            Message::GoTo(place) => {
+                self.pane = Pane::Editor;
+                self.go_to(&place);
+            }
+            Message::Select(selection, place) => {
+                self.selection = Some(selection);
+                place.iter().for_each(|place| self.go_to(place));
+            }
+            Message::ShowPane(pane) => self.pane = pane,
+        }
+    }
+
+    /// The plan to draw.
+    pub(super) fn shown(&self) -> (Option<Rc<Planned>>, Freshness) {
+        let latest = self.latest.as_ref().map(|(planned, _)| planned);
+        let is_broken = self.failure.is_some() || latest.is_some_and(|planned| planned.errored);
+        let freshness = match &self.last_good {
+            Some(_) if is_broken => Freshness::Stale,
+            None if is_broken => Freshness::Partial,
+            _ if self.is_planned() && self.stage == Stage::Editing => Freshness::Current,
+            _ => Freshness::Pending,
+        };
+        (self.last_good.as_ref().or(latest).cloned(), freshness)
+    }
+
+    pub(super) fn can_apply(&self) -> bool {
+        matches!(self.shown(), (Some(planned), Freshness::Current) if planned.has_changes()) && !self.planner.is_busy()
+    }
+
+    /// Whether the latest answer is about the project as it stands.
+    pub(super) fn is_planned(&self) -> bool {
+        self.latest.as_ref().is_some_and(|(_, project)| *project == self.project)
+    }
+
+    pub(super) fn is_example(&self) -> bool {
+        self.source.as_ref().is_some_and(|(source, _)| source.is_example())
+    }
+
+    /// Carries on with saved work, or else opens the scenario.
+    fn resume(&mut self, link: &Scope<App>, source: Source) {
+        let autosave = Autosave::new(&source.identity(), link.callback(Message::SavedElsewhere));
+        let saved = autosave.load();
+        self.source = Some((source, autosave));
+        match saved {
+            Ok(Some(project)) => {
+                self.tell("This is your work as you left it. Reset starts over.");
+                self.open_file = self.is_example().then(|| hint::FILE.to_owned());
+                self.adopt(Rc::new(project));
+            }
+            Ok(None) => self.open(link),
+            Err(text) => {
+                self.notice = Some(Notice { is_error: true, text, problems: Vec::new() });
+                self.open(link);
+            }
+        }
+    }
+
+    fn open(&mut self, link: &Scope<App>) {
+        let Some((source, _)) = &self.source else { return };
+        let fetch = source.clone().fetch();
+        link.send_future(async { Message::Fetched(fetch.await) });
+        self.planner.cancel();
+        self.stage = Stage::Opening;
+    }
+
+    fn receive(&mut self, reply: Reply) {
+        self.planner.note(&reply);
+        match reply {
+            Reply::Ready => {}
+            Reply::Opened { project, first_file, problems } => {
+                if *self.project != Project::default() {
+                    self.tell("Reset to the start of the scenario.");
+                    self.undo = Some(self.project.clone());
+                    self.source.iter().for_each(|(_, autosave)| autosave.clear());
+                }
+                if !problems.is_empty() {
+                    self.notice =
+                        Some(Notice { is_error: true, text: "A step of this scenario failed.".into(), problems });
+                }
+                (self.latest, self.last_good, self.selection, self.open_file) = (None, None, None, first_file);
+                self.adopt(Rc::new(project));
+            }
+            Reply::Planned(planned) => {
+                let planned = Rc::new(planned);
+                if !planned.errored {
+                    self.last_good = Some(planned.clone());
+                }
+                self.latest = self.planning.take().map(|project| (planned, project));
+            }
+            Reply::Applied { world, summary, problems } => {
+                let is_error = problems.iter().any(|problem| problem.is_error);
+                let outcome = if is_error { "The apply stopped early" } else { "Applied" };
+                let (added, changed, destroyed) = (summary.add, summary.change, summary.destroy);
+                let text = format!("{outcome}: {added} added, {changed} changed, {destroyed} destroyed.");
+                let problems = problems.into_iter().filter(|problem| problem.is_error).collect();
+                (self.stage, self.notice) = (Stage::Editing, Some(Notice { is_error, text, problems }));
+                Rc::make_mut(&mut self.project).world = world;
+                self.save();
+            }
+            Reply::Failed(reason) => self.fail(reason),
+            Reply::Crashed(reason) => {
+                self.fail(format!("The planner was stopped: {reason}. Your text is safe, and an edit restarts it."));
+            }
+        }
+        self.plan_if_due();
+    }
+
+    fn fail(&mut self, reason: String) {
+        if self.stage == Stage::Opening && *self.project == Project::default() {
+            self.stage = Stage::Unopened(reason);
+        } else if self.stage != Stage::Editing {
+            self.stage = Stage::Editing;
+            self.notice = Some(Notice { is_error: true, text: reason, problems: Vec::new() });
+        } else if self.planning.take().is_none_or(|project| project == self.project) {
+            // Had the text changed meanwhile, the new text would deserve its own try.
+            self.failure = Some(reason);
+        }
+    }
+
+    fn plan_if_due(&mut self) {
+        let is_free = self.stage == Stage::Editing && !self.planner.is_busy() && self.pause.is_none();
+        if is_free && self.failure.is_none() && !self.is_planned() {
+            self.planning = Some(self.project.clone());
+            self.planner.start(Job::Plan(Project::clone(&self.project)));
+        }
+    }
+
+    /// Takes another project in this one's place.
+    fn adopt(&mut self, project: Rc<Project>) {
+        (self.project, self.stage, self.failure) = (project, Stage::Editing, None);
+        self.keep_a_file_open();
+        self.plan_if_due();
+    }
+
+    fn edit(&mut self, link: &Scope<App>, edit: Edit) {
+        // Undoing after further edits would lose those.
+        self.undo = None;
+        self.notice.take_if(|notice| !notice.is_error);
+        if let Edit::Delete(path) = &edit {
+            self.tell(format!("Deleted {path}."));
+            self.undo = Some(self.project.clone());
+        }
+        let project = Rc::make_mut(&mut self.project);
+        match edit {
+            Edit::Text { path, text } => _ = project.files.insert(path, text),
+            Edit::Variable { name, value } if value.is_empty() => _ = project.variables.remove(&name),
+            Edit::Variable { name, value } => _ = project.variables.insert(name, value),
+            Edit::AddFile(path) => {
+                project.files.entry(path.clone()).or_default();
+                self.open_file = Some(path);
+            }
+            Edit::AddFolder(path) => _ = project.added_folders.insert(path),
+            Edit::Rename { from, to } => {
+                project.rename(&from, &to);
+                self.open_file = self.open_file.as_ref().map(|path| moved(path, &from, &to));
+            }
+            Edit::Delete(path) => project.delete(&path),
+        }
+        self.keep_a_file_open();
+        self.save();
+        let link = link.clone();
+        self.pause = Some(Timeout::new(PAUSE_MILLISECONDS, move || link.send_message(Message::PlanNow)));
+    }
+
+    fn follow_hint(&mut self, link: &Scope<App>) {
+        let (Some((range, next)), Some(text)) = (hint::next_range(&self.project), self.project.files.get(hint::FILE))
+        else {
+            return;
+        };
+        let mut text = text.clone();
+        text.replace_range(range.clone(), &next);
+        self.edit(link, Edit::Text { path: hint::FILE.into(), text });
+        self.open_file = Some(hint::FILE.into());
+        self.reveal = Some(Rc::new(Reveal(range.start as u32..(range.start + next.len()) as u32)));
+    }
+
+    fn go_to(&mut self, place: &Place) {
+        if self.project.files.contains_key(&place.file) {
+            self.open_file = Some(place.file.clone());
+            self.reveal = Some(Rc::new(Reveal(place.start..place.end)));
+        }
+    }
+
+    fn keep_a_file_open(&mut self) {
+        let files = &self.project.files;
+        if !self.open_file.as_ref().is_some_and(|path| files.contains_key(path)) {
+            self.open_file = files.keys().find(|path| path.ends_with(".tf")).or(files.keys().next()).cloned();
+        }
+    }
+
+    fn save(&mut self) {
+        self.is_unsaved = !self.source.as_ref().is_some_and(|(_, autosave)| autosave.save(&self.project));
+    }
+
+    fn tell(&mut self, text: impl Into<String>) {
+        self.notice = Some(Notice { is_error: false, text: text.into(), problems: Vec::new() });
+    }
+}

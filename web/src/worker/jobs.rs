@@ -1,0 +1,121 @@
+//! Carries out jobs in the sandbox, and redacts what comes of them.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use yuba_engine::stack::{Progress, Receiver, StackPlan, UnitEvent};
+use yuba_engine::{Argument, PlanOptions};
+use yuba_lang::{Diagnostic, Diagnostics};
+use yuba_report::view::{self, DiagnosticView, Secrets, Summary};
+use yuba_sim::{Sandbox, Scenario, Step};
+
+use crate::Project;
+use crate::protocol::{Job, Planned, Reply, Variable};
+
+pub async fn run(sandbox: &mut Sandbox, job: Job) -> Reply {
+    let reply = match job {
+        Job::Open { name, text } => open(sandbox, &name, &text).await,
+        Job::Plan(project) => plan(sandbox, project).await,
+        Job::Apply(project) => apply(sandbox, project).await,
+    };
+    reply.unwrap_or_else(|problem| {
+        let told = view::diagnostics(&[problem], &Secrets::default()).into_iter().map(|problem| {
+            let place = problem.place.map(|place| format!(" ({}:{})", place.file, place.line)).unwrap_or_default();
+            format!("{}{place}. {} {}", problem.summary, problem.detail, problem.help)
+        });
+        Reply::Failed(told.collect())
+    })
+}
+
+async fn open(sandbox: &mut Sandbox, name: &str, text: &str) -> Result<Reply, Diagnostic> {
+    let scenario = Scenario::parse(name, text)?;
+    sandbox.variables.clear();
+    let played = sandbox.load(&scenario).await;
+    let problems = played.iter().flat_map(|step| errors(&step.diagnostics)).collect();
+    let first_file = scenario.steps.iter().find_map(|step| match step {
+        Step::Write { path, .. } if path.ends_with(".tf") => Some(path.clone()),
+        _ => None,
+    });
+    let project = Project {
+        variables: last_variables(&scenario),
+        description: scenario.description,
+        files: sandbox.files.clone(),
+        world: sandbox.save(),
+        ..Project::default()
+    };
+    Ok(Reply::Opened { project, first_file, problems })
+}
+
+/// The page plans on from where the scenario ends, so it takes over the last run's `-var` values.
+fn last_variables(scenario: &Scenario) -> BTreeMap<String, String> {
+    let arguments = scenario.steps.iter().rev().find_map(|step| match step {
+        Step::Run(run) => Some(&run.arguments),
+        _ => None,
+    });
+    let assignment = |argument: &Argument| match argument {
+        Argument::Variable(text) => text.split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned())),
+        Argument::File(_) => None,
+    };
+    arguments.into_iter().flatten().filter_map(assignment).collect()
+}
+
+async fn plan_project(sandbox: &mut Sandbox, project: Project) -> Result<StackPlan, Diagnostic> {
+    sandbox.restore(&project.world)?;
+    (sandbox.files, sandbox.variables) = (project.files, project.variables);
+    Ok(sandbox.plan(&PlanOptions::default()).await)
+}
+
+async fn plan(sandbox: &mut Sandbox, project: Project) -> Result<Reply, Diagnostic> {
+    let plan = plan_project(sandbox, project).await?;
+    // Whatever keeps a state from being read is among the plan's errors too.
+    let (stored, _) = sandbox.states().await;
+    let stored: BTreeMap<_, _> = stored.iter().map(|unit| (&unit.path, unit)).collect();
+    let state = |path| stored.get(path).map(|unit| view::state(&unit.state, &unit.schemas)).unwrap_or_default();
+    Ok(Reply::Planned(Planned {
+        stack: view::stack(&plan),
+        states: plan.units.iter().map(|unit| state(&unit.path)).collect(),
+        variables: variables(&plan),
+        errored: plan.errored(),
+    }))
+}
+
+async fn apply(sandbox: &mut Sandbox, project: Project) -> Result<Reply, Diagnostic> {
+    let plan = plan_project(sandbox, project).await?;
+    let summary = Rc::new(RefCell::new(Summary::default()));
+    let tally = summary.clone();
+    let count = move |event: UnitEvent| {
+        if let Progress::Instance(event) = event.progress {
+            tally.borrow_mut().count(&view::event(&event));
+        }
+    };
+    let outcome = sandbox.apply(&plan, count).await;
+    Ok(Reply::Applied { world: sandbox.save(), summary: summary.take(), problems: errors(&outcome.all_diagnostics()) })
+}
+
+/// Without excerpts: the page links to the editor instead, and so needs to know no unit's secrets.
+fn errors(diagnostics: &Diagnostics) -> Vec<DiagnosticView> {
+    let views = view::diagnostics(diagnostics, &Secrets::default()).into_iter();
+    views.filter(|view| view.is_error).map(|view| DiagnosticView { excerpts: Vec::new(), ..view }).collect()
+}
+
+fn variables(plan: &StackPlan) -> Vec<Variable> {
+    let mut variables = BTreeMap::new();
+    for unit in &plan.units {
+        for (name, declared) in &unit.config.root().variables {
+            let receiver = Some(Receiver::Variable(name.clone()));
+            if unit.links.iter().any(|link| link.to == receiver) {
+                continue;
+            }
+            let variable = variables.entry(name).or_insert_with(|| Variable {
+                name: name.to_string(),
+                description: declared.description.as_deref().unwrap_or_default().to_owned(),
+                units: Vec::new(),
+                is_secret: false,
+            });
+            variable.units.push(unit.path.to_string());
+            variable.is_secret |= declared.sensitive || declared.ephemeral;
+        }
+    }
+    variables.into_values().collect()
+}

@@ -1,0 +1,4 @@
+//! What can be checked without a browser. The rest is in `tests/browser`.
+
+mod layout;
+mod project;
