@@ -38,7 +38,7 @@ visit("a cycle between units names its line", async (yuba) => {
 visit("the underline is in place after a byte order mark, CRLF and other scripts", async (yuba) => {
   site.extras.set(
     "windows.case",
-    '\ufeff-- main.tf --\r\n# 日本語 😀\r\n\r\noutput "a" { value = "é${var.lost}" }\r\n',
+    '\ufeff-- main.tf --\r\n# 日本語 😀\r\n\r\noutput "a" { value = ["é", var.lost] }\r\n',
   );
   await yuba.open("windows.case", "partial");
   assert.equal((await yuba.editor.locator(".cm-lintRange-error").allTextContents()).join(""), "var.lost");
