@@ -1,0 +1,187 @@
+//! Stacks: every root module below a folder, planned as one. A lone root module is a stack of one unit.
+//!
+//! Units are linked by `terragrunt.hcl`, or by a `terraform_remote_state` that reads a sibling's state.
+//! A downstream unit is planned with the upstream's planned outputs. To destroy, plan with [`Goal::Destroy`] and apply.
+//!
+//! [`Goal::Destroy`]: crate::Goal::Destroy
+
+mod apply;
+mod bound;
+mod discover;
+mod layout;
+mod links;
+mod paths;
+mod plan;
+mod saved;
+mod schedule;
+mod siblings;
+mod terragrunt;
+mod unit;
+
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+use yuba_lang::{Diagnostics, Folder};
+use yuba_value::Str;
+
+use crate::{Config, Context, Endpoint, Event, Plan, State, Stores};
+
+pub use apply::apply;
+pub use discover::find;
+pub use plan::plan;
+
+#[derive(Clone)]
+pub struct StackContext {
+    /// What each unit's context is made from. Its folder is the stack's, and its `on_event` is not called.
+    /// Its `remote_states` answers for the states that belong to no unit.
+    pub base: Context,
+    pub stores: Rc<dyn Stores>,
+    pub on_event: Rc<dyn Fn(UnitEvent)>,
+    /// Whether a statefile is locked while its unit is planned or applied.
+    pub locks: bool,
+}
+
+impl StackContext {
+    /// With locking on, and nobody listening.
+    pub fn new(base: Context, stores: Rc<dyn Stores>) -> StackContext {
+        StackContext { base, stores, on_event: Rc::new(drop), locks: true }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct UnitEvent {
+    pub unit: Str,
+    pub progress: Progress,
+}
+
+#[derive(Clone, Debug)]
+pub enum Progress {
+    Planning,
+    /// With the real values of what was unknown, to compare with the approved plan.
+    Replanning,
+    Applying,
+    Instance(Event),
+    Applied,
+}
+
+/// A unit as it is before anything is planned.
+pub struct Found {
+    /// From the stack's folder: `net`, or `.`.
+    pub path: Str,
+    pub folder: Folder,
+    pub config: Rc<Config>,
+    /// What [`Stores::open`] takes to open the unit's store.
+    pub store: (Folder, crate::Backend),
+}
+
+#[derive(Clone, Default)]
+pub struct StackPlan {
+    /// Each after the units that it depends on, also when the goal is to destroy.
+    pub units: Vec<UnitPlan>,
+    /// Those that belong to no one unit.
+    pub diagnostics: Diagnostics,
+}
+
+#[derive(Clone)]
+pub struct UnitPlan {
+    /// From the stack's folder: `net`, or `.`.
+    pub path: Str,
+    pub config: Rc<Config>,
+    /// Errored and without changes when the unit could not be planned at all.
+    pub plan: Plan,
+    pub diagnostics: Diagnostics,
+    /// Where the statefile is. Empty when its store could not be opened.
+    pub place: String,
+    pub links: Vec<Link>,
+    /// The upstream unit whose errors kept this one from being planned in full.
+    pub blocked_by: Option<Str>,
+    recipe: unit::Recipe,
+}
+
+/// One way in which a unit depends on another.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Link {
+    /// The upstream unit's path. One that lies outside the stack, and is only read, starts with `..`.
+    pub unit: Str,
+    /// `None` when the link only orders the two.
+    pub output: Option<Str>,
+    pub to: Option<Receiver>,
+}
+
+/// What takes an upstream output in.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Receiver {
+    Variable(Str),
+    /// A `terraform_remote_state`, which reads every output.
+    RemoteState(crate::BlockAddr),
+}
+
+pub struct StackOutcome {
+    /// In the order in which they were to be applied.
+    pub units: Vec<UnitOutcome>,
+    /// Why the plan was refused, or where the run stopped and which units are done.
+    pub diagnostics: Diagnostics,
+}
+
+pub struct UnitOutcome {
+    pub path: Str,
+    pub fate: Fate,
+    /// The plan that took the approved one's place, once the unknown inputs were known.
+    pub replanned: Option<Plan>,
+    pub state: State,
+    pub diagnostics: Diagnostics,
+    /// When false, the caller should write a rescue file from `state`.
+    pub is_saved: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fate {
+    Done,
+    /// Its apply began and did not finish.
+    Failed,
+    /// Stopped before anything in it changed.
+    Refused,
+    NotStarted,
+}
+
+impl Receiver {
+    /// Its place in the unit's [`outline`](crate::outline).
+    pub fn endpoint(&self) -> Endpoint {
+        match self {
+            Receiver::Variable(name) => Endpoint::Variable(name.clone()),
+            Receiver::RemoteState(block) => Endpoint::Resource(block.clone()),
+        }
+    }
+}
+
+impl StackPlan {
+    pub fn unit(&self, path: &str) -> Option<&UnitPlan> {
+        self.units.iter().find(|unit| unit.path == path)
+    }
+
+    /// Such a plan is for display only, and is never applied.
+    pub fn errored(&self) -> bool {
+        self.diagnostics.has_errors() || self.units.iter().any(|unit| unit.plan.errored)
+    }
+
+    pub fn has_changes(&self) -> bool {
+        self.units.iter().any(|unit| unit.plan.has_changes())
+    }
+
+    /// The stack's own and every unit's, with one from a shared file given once.
+    pub fn all_diagnostics(&self) -> Diagnostics {
+        let of_units = self.units.iter().flat_map(|unit| unit.diagnostics.iter());
+        self.diagnostics.iter().chain(of_units).cloned().collect::<Diagnostics>().tidy()
+    }
+}
+
+impl StackOutcome {
+    pub fn succeeded(&self) -> bool {
+        !self.diagnostics.has_errors() && self.units.iter().all(|unit| unit.fate == Fate::Done)
+    }
+
+    /// Every unit's, then the stack's own.
+    pub fn all_diagnostics(&self) -> Diagnostics {
+        self.units.iter().flat_map(|unit| unit.diagnostics.iter()).chain(self.diagnostics.iter()).cloned().collect()
+    }
+}
