@@ -96,7 +96,7 @@ impl<'a> Cursor<'a> {
             (Kind::List(_) | Kind::Tuple(_), _) => Shape::List(self.elements(before, after, inner)),
             (_, Guide::Block(block)) => Shape::Block(self.members(before, after, block)),
             (_, Guide::Object(block)) => Shape::Object(self.members(before, after, block)),
-            (Kind::Map(_), _) => Shape::Map(self.entries(before, after, inner, |key| quote(key))),
+            (Kind::Map(_), _) => Shape::Map(self.entries(before, after, inner, quote)),
             (Kind::Object(_), _) => Shape::Object(self.entries(before, after, inner, name)),
         };
         let is_same = match &shape {
@@ -196,7 +196,7 @@ impl<'a> Cursor<'a> {
             Some(_) if nested.is_single() => return vec![block(self.value(before, after, guide))],
             Some(_) if nested.nesting == Nesting::Map => {
                 let labelled = |field: Field| Field { name: format!("{key} {}", field.name), ..field };
-                self.entries(before, after, guide, |label| quote(label)).into_iter().map(labelled).collect()
+                self.entries(before, after, guide, quote).into_iter().map(labelled).collect()
             }
             Some(_) if nested.nesting == Nesting::Set => {
                 self.detached().elements(before, after, guide).into_iter().map(block).collect()

@@ -1,0 +1,118 @@
+use futures::executor::block_on;
+use yuba_report::json::Message;
+use yuba_report::{json, view};
+
+use crate::{play, snapshot};
+
+const CHANGING_SENSITIVITY: &str = r#"
+-- main.tf --
+resource "terraform_data" "a" {
+  triggers_replace = {
+    becomes = "canary-1"
+    changes = sensitive("canary-2")
+    in_json = jsonencode({ password = sensitive("canary-3") })
+    listed  = ["a", "canary-4"]
+    stops   = sensitive("canary-5")
+  }
+}
+-- $ apply --
+-- main.tf --
+resource "terraform_data" "a" {
+  triggers_replace = {
+    becomes = sensitive("canary-1")
+    changes = sensitive("canary-6")
+    in_json = jsonencode({ password = sensitive("canary-7") })
+    listed  = ["a", sensitive("canary-8")]
+    stops   = "canary-5"
+  }
+}
+output "secret" {
+  value     = "canary-9"
+  sensitive = true
+}
+-- $ apply --
+"#;
+
+#[test]
+fn a_mark_on_either_side_hides_both() {
+    snapshot!(CHANGING_SENSITIVITY);
+    let (sandbox, plan) = play(CHANGING_SENSITIVITY);
+    assert!(!format!("{:?}", view::stack(&plan)).contains("canary"));
+    let state = &block_on(sandbox.states()).0[0].state;
+    assert!(!format!("{:?}", view::outputs(state)).contains("canary"));
+    assert!(!Message::outputs(state).line(Default::default()).contains("canary"));
+    assert!(serde_json::to_string(&json::outputs(state)).unwrap().contains("canary-9"));
+}
+
+#[test]
+fn a_write_only_value_is_in_no_view_and_no_json() {
+    let (_, plan) = play(
+        r#"
+-- main.tf --
+resource "aws_db_instance" "db" {
+  engine              = "mysql"
+  instance_class      = "db.t3.micro"
+  password_wo         = "canary"
+  password_wo_version = 1
+}
+-- $ plan --
+"#,
+    );
+    let view = view::stack(&plan);
+    let text = yuba_report::text::stack(&view, Default::default());
+    assert!(text.lines().any(|line| line.contains("+ password_wo ") && line.ends_with("= (write-only attribute)")));
+    assert!(view.diagnostics.iter().any(|warning| warning.excerpts[0].text.contains("password_wo")));
+    assert!(!format!("{view:?}").contains("canary"));
+    assert!(!serde_json::to_string(&json::stack(&plan).unwrap()).unwrap().contains("canary"));
+}
+
+#[test]
+fn an_upstream_secret_is_hidden_downstream_and_plain_in_its_json() {
+    let (_, plan) = play(
+        r#"
+-- up/terragrunt.hcl --
+-- up/main.tf --
+output "token" {
+  value     = "canary"
+  sensitive = true
+}
+-- down/terragrunt.hcl --
+dependency "up" { config_path = "../up" }
+inputs = { token = dependency.up.outputs.token }
+-- down/main.tf --
+variable "token" { type = string }
+resource "terraform_data" "a" { input = "Bearer ${var.token}" }
+-- $ stack plan --
+"#,
+    );
+    assert!(!format!("{:?}", view::stack(&plan)).contains("canary"));
+    let json = serde_json::to_value(json::stack(&plan).unwrap()).unwrap();
+    let change = &json["units"]["down"]["resource_changes"][0]["change"];
+    assert_eq!(change["after"]["input"], "Bearer canary");
+    assert_eq!(change["after_sensitive"], serde_json::json!({}));
+}
+
+#[test]
+fn snippets_mask_what_secret_variables_are_given() {
+    let files = [
+        ("terraform.tfvars", "pin = \"canary\""),
+        ("terraform.tfvars", "pni = \"canary\""),
+        ("terraform.tfvars", "pin = canary"),
+        ("terraform.tfvars", "pin = \"canary"),
+        ("terraform.tfvars", "pin \"canary\""),
+        ("terraform.tfvars", "pin = [\n  \"canary\"\n  \"canary\"\n]"),
+        ("terraform.tfvars", "pin = <<EOT\ncanary\n"),
+        ("terraform.tfvars.json", r#"{"size": "big", "pin": "canary"}"#),
+        ("terraform.tfvars.json", r#"{"size": 1, "pin": "canary",}"#),
+    ];
+    for (name, content) in files {
+        let (_, plan) = play(&format!(
+            "-- main.tf --\nvariable \"size\" {{\n  type = number\n  default = 1\n}}\n\
+             variable \"pin\" {{\n  type = number\n  sensitive = true\n}}\n-- {name} --\n{content}\n-- $ plan --\n"
+        ));
+        let diagnostics = view::stack(&plan).diagnostics;
+        let excerpts: Vec<_> = diagnostics.iter().flat_map(|diagnostic| &diagnostic.excerpts).collect();
+        assert!(excerpts.iter().any(|excerpt| excerpt.place.file == name), "{content}: {diagnostics:#?}");
+        assert!(excerpts.iter().all(|excerpt| !excerpt.text.contains("canary")), "{content}: {diagnostics:#?}");
+    }
+}
