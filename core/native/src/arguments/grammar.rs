@@ -1,0 +1,457 @@
+//! The commands and their flags. The comments here are the help text.
+
+use std::num::NonZeroUsize;
+use std::time::Duration;
+
+use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum};
+
+use super::values::{Variables, duration, switch};
+
+/// Plans and applies OpenTofu configurations.
+#[derive(Parser)]
+#[command(name = "yuba", args_override_self = true)]
+pub struct Line {
+    #[command(flatten)]
+    pub global: Global,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Flags of every command")]
+pub struct Global {
+    /// Work in this folder
+    #[arg(long, global = true, value_name = "DIR")]
+    pub chdir: Option<String>,
+    /// Use simulated providers, with their cloud and statefiles in .yuba/ (or set YUBA_SIMULATE=1)
+    #[arg(long, global = true)]
+    pub simulate: bool,
+    /// The proposals in force, separated by commas, or `none` [default: all of them]
+    #[arg(long, global = true, value_name = "NAMES")]
+    pub proposals: Option<String>,
+    /// Print without colour
+    #[arg(long, global = true)]
+    pub no_color: bool,
+    /// Give each warning one line, unless there are errors too
+    #[arg(long, global = true)]
+    pub compact_warnings: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Check that the modules, providers and backend that the configuration needs are at hand
+    Init(Init),
+    /// Check the configuration, without looking at any state
+    Validate(Validate),
+    /// Show what it takes to make the infrastructure match the configuration
+    Plan(Plan),
+    /// Plan and make the changes, or carry out a saved plan
+    Apply(Apply),
+    /// Delete everything that the state holds
+    Destroy(Apply),
+    /// Show the state, a statefile or a saved plan
+    Show(Show),
+    /// Show the root module's outputs
+    Output(Output),
+    /// Evaluate expressions against the configuration and the state
+    Console(Reading),
+    /// Print the dependency graph
+    Graph(Graph),
+    /// Look into the state, or edit it
+    #[command(subcommand)]
+    State(StateCommand),
+    /// Keep several states for one configuration
+    #[command(subcommand)]
+    Workspace(WorkspaceCommand),
+    /// Release a lock that a run left behind
+    ForceUnlock(ForceUnlock),
+    /// Work on every unit below this folder, in dependency order
+    #[command(subcommand)]
+    Stack(StackCommand),
+    /// Change the simulated cloud behind the planner's back
+    #[command(subcommand)]
+    Sim(SimCommand),
+    /// Print Yuba's version, and the OpenTofu release that it matches
+    Version(Format),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct Format {
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Locking {
+    /// With `false`, do not lock the state
+    #[arg(long, value_name = "BOOL", default_value = "true", value_parser = switch, action = ArgAction::Set)]
+    pub lock: bool,
+    /// Wait this long for the lock, as in 30s or 5m
+    #[arg(long, value_name = "DURATION", default_value = "0s", value_parser = duration)]
+    pub lock_timeout: Duration,
+}
+
+impl Default for Locking {
+    fn default() -> Locking {
+        Locking { lock: true, lock_timeout: Duration::ZERO }
+    }
+}
+
+#[derive(Args)]
+pub struct Reading {
+    /// Use this statefile rather than the configured one
+    #[arg(long, value_name = "FILE")]
+    pub state: Option<String>,
+    #[command(flatten)]
+    pub variables: Variables,
+}
+
+#[derive(Args)]
+pub struct Init {
+    /// Look for providers in this folder only, from now on (repeatable)
+    #[arg(long, value_name = "DIR")]
+    pub plugin_dir: Vec<String>,
+    /// With `false`, leave the backend unchecked
+    #[arg(long, value_name = "BOOL", default_value = "true", value_parser = switch, action = ArgAction::Set)]
+    pub backend: bool,
+    /// Add to the backend's arguments, from now on: NAME=VALUE, or a file of them (repeatable)
+    #[arg(long, value_name = "SETTING")]
+    pub backend_config: Vec<String>,
+    /// Accept a changed backend without bringing the state along
+    #[arg(long)]
+    pub reconfigure: bool,
+    #[command(flatten)]
+    pub variables: Variables,
+    #[command(flatten)]
+    pub format: Format,
+    #[command(flatten)]
+    _moot: MootAtInit,
+}
+
+/// Scripts pass these to `init`. What they ask for holds anyway: it downloads, asks and locks nothing.
+#[derive(Args)]
+struct MootAtInit {
+    #[arg(long, hide = true)]
+    upgrade: bool,
+    #[arg(long, hide = true)]
+    get: bool,
+    #[arg(long, hide = true)]
+    input: bool,
+    #[arg(long, hide = true)]
+    lock: bool,
+    #[arg(long, hide = true, value_parser = duration)]
+    lock_timeout: Option<Duration>,
+    #[arg(long, hide = true, value_parser = ["readonly"])]
+    lockfile: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Validate {
+    #[command(flatten)]
+    pub variables: Variables,
+    #[command(flatten)]
+    pub format: Format,
+    /// Test files are never read.
+    #[arg(long = "no-tests", hide = true)]
+    _no_tests: bool,
+}
+
+/// What to plan for, in one unit or many.
+#[derive(Args)]
+pub struct Aim {
+    /// Plan to delete everything
+    #[arg(long)]
+    pub destroy: bool,
+    /// Only bring the state up to date with what exists
+    #[arg(long)]
+    pub refresh_only: bool,
+    /// With `false`, trust the state and do not read what exists
+    #[arg(long, value_name = "BOOL", default_value = "true", value_parser = switch, action = ArgAction::Set)]
+    pub refresh: bool,
+}
+
+#[derive(Args, Default)]
+pub struct Selection {
+    /// Plan only this resource or module, and what it depends on (repeatable)
+    #[arg(long, value_name = "ADDRESS")]
+    pub target: Vec<String>,
+    /// As -target, with an address on each line of a file
+    #[arg(long, value_name = "FILE")]
+    pub target_file: Vec<String>,
+    /// Leave out this resource or module, and what depends on it (repeatable)
+    #[arg(long, value_name = "ADDRESS")]
+    pub exclude: Vec<String>,
+    /// As -exclude, with an address on each line of a file
+    #[arg(long, value_name = "FILE")]
+    pub exclude_file: Vec<String>,
+    /// Replace this instance even if it has not changed (repeatable)
+    #[arg(long, value_name = "ADDRESS")]
+    pub replace: Vec<String>,
+}
+
+/// How a plan or an apply is run.
+#[derive(Args)]
+pub struct Running {
+    #[command(flatten)]
+    pub variables: Variables,
+    /// Work on this many instances at once
+    #[arg(long, value_name = "N", default_value = "10")]
+    pub parallelism: NonZeroUsize,
+    #[command(flatten)]
+    pub locking: Locking,
+    /// With `false`, never ask for a variable's value (or set TF_INPUT=0)
+    #[arg(long, value_name = "BOOL", default_value = "true", value_parser = switch, action = ArgAction::Set)]
+    pub input: bool,
+    /// Leave out the progress lines
+    #[arg(long)]
+    pub concise: bool,
+    /// Print one JSON message on each line
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct PlanResult {
+    /// Save the plan in this file
+    #[arg(long, value_name = "FILE")]
+    pub out: Option<String>,
+    /// Exit with 2 when there are changes
+    #[arg(long)]
+    pub detailed_exitcode: bool,
+}
+
+#[derive(Args)]
+pub struct Plan {
+    #[command(flatten)]
+    pub result: PlanResult,
+    #[command(flatten)]
+    pub aim: Aim,
+    #[command(flatten)]
+    pub selection: Selection,
+    /// Use this statefile rather than the configured one
+    #[arg(long, value_name = "FILE")]
+    pub state: Option<String>,
+    #[command(flatten)]
+    pub running: Running,
+}
+
+#[derive(Args)]
+pub struct Apply {
+    /// A plan that `plan -out` saved
+    pub file: Option<String>,
+    /// Do not ask for approval
+    #[arg(long)]
+    pub auto_approve: bool,
+    #[command(flatten)]
+    pub aim: Aim,
+    #[command(flatten)]
+    pub selection: Selection,
+    /// Use this statefile rather than the configured one
+    #[arg(long, value_name = "FILE")]
+    pub state: Option<String>,
+    /// Keep the previous state in this file, or with `-` nowhere
+    #[arg(long, value_name = "FILE")]
+    pub backup: Option<String>,
+    #[command(flatten)]
+    pub running: Running,
+}
+
+#[derive(Args)]
+pub struct Show {
+    /// A saved plan or a statefile
+    #[arg(conflicts_with_all = ["plan", "state"])]
+    pub file: Option<String>,
+    /// Show this saved plan
+    #[arg(long, value_name = "FILE", conflicts_with = "state")]
+    pub plan: Option<String>,
+    /// Show the current state, which is the default
+    #[arg(long)]
+    pub state: bool,
+    #[command(flatten)]
+    pub variables: Variables,
+    #[command(flatten)]
+    pub format: Format,
+}
+
+#[derive(Args)]
+pub struct Output {
+    /// Show only this output, even if it is sensitive
+    pub name: Option<String>,
+    /// Print a string, number or bool as it is
+    #[arg(long, conflicts_with = "json", requires = "name")]
+    pub raw: bool,
+    #[command(flatten)]
+    pub format: Format,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Args)]
+pub struct Graph {
+    /// The notation
+    #[arg(long, value_name = "NAME", default_value = "dot")]
+    pub format: Notation,
+    /// Draw this saved plan, with its actions
+    #[arg(long, value_name = "FILE")]
+    pub plan: Option<String>,
+    #[command(flatten)]
+    pub variables: Variables,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Notation {
+    Dot,
+    Mermaid,
+}
+
+#[derive(Subcommand)]
+pub enum StateCommand {
+    /// List the instances, or those below some addresses
+    #[command(alias = "ls")]
+    List {
+        addresses: Vec<String>,
+        /// Only the instances with this id
+        #[arg(long)]
+        id: Option<String>,
+        #[command(flatten)]
+        reading: Reading,
+    },
+    /// Show one instance
+    Show {
+        address: String,
+        #[command(flatten)]
+        reading: Reading,
+    },
+    /// Give an instance, a resource or a module another address
+    #[command(alias = "move")]
+    Mv {
+        from: String,
+        to: String,
+        #[command(flatten)]
+        editing: Editing,
+    },
+    /// Forget instances without deleting them
+    #[command(alias = "remove")]
+    Rm {
+        #[arg(required = true)]
+        addresses: Vec<String>,
+        #[command(flatten)]
+        editing: Editing,
+    },
+    /// Print the statefile, sensitive values included
+    Pull(Reading),
+}
+
+#[derive(Args)]
+pub struct Editing {
+    /// Say what would change, and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Keep the previous state in this file, or with `-` nowhere
+    #[arg(long, value_name = "FILE")]
+    pub backup: Option<String>,
+    #[command(flatten)]
+    pub locking: Locking,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Subcommand)]
+pub enum WorkspaceCommand {
+    /// List the workspaces
+    List(Variables),
+    /// Print the selected workspace's name
+    Show(Variables),
+    /// Make a workspace and select it
+    New {
+        name: String,
+        /// Start from a copy of this statefile
+        #[arg(long, value_name = "FILE")]
+        state: Option<String>,
+        #[command(flatten)]
+        locking: Locking,
+        #[command(flatten)]
+        variables: Variables,
+    },
+    /// Select a workspace
+    Select {
+        name: String,
+        /// Make it if it does not exist
+        #[arg(long)]
+        or_create: bool,
+        #[command(flatten)]
+        variables: Variables,
+    },
+    /// Delete a workspace
+    Delete {
+        name: String,
+        /// Even if its state holds resources, which are then left unmanaged
+        #[arg(long)]
+        force: bool,
+        #[command(flatten)]
+        locking: Locking,
+        #[command(flatten)]
+        variables: Variables,
+    },
+}
+
+#[derive(Args)]
+pub struct ForceUnlock {
+    /// The lock's id, as the refusal gave it
+    pub id: String,
+    /// Do not ask for approval
+    #[arg(long)]
+    pub force: bool,
+    #[command(flatten)]
+    pub variables: Variables,
+}
+
+#[derive(Subcommand)]
+pub enum StackCommand {
+    /// Plan every unit, each with the planned outputs of those it depends on
+    Plan(StackPlan),
+    /// Plan and apply every unit, or carry out a saved stack plan
+    Apply(StackApply),
+    /// Delete everything, dependents first
+    Destroy(StackApply),
+}
+
+#[derive(Args)]
+pub struct StackPlan {
+    #[command(flatten)]
+    pub result: PlanResult,
+    #[command(flatten)]
+    pub aim: Aim,
+    #[command(flatten)]
+    pub running: Running,
+}
+
+#[derive(Args)]
+pub struct StackApply {
+    /// A plan that `stack plan -out` saved
+    pub file: Option<String>,
+    /// Do not ask for approval
+    #[arg(long)]
+    pub auto_approve: bool,
+    #[command(flatten)]
+    pub aim: Aim,
+    #[command(flatten)]
+    pub running: Running,
+}
+
+#[derive(Subcommand)]
+pub enum SimCommand {
+    /// Change attributes of a simulated object
+    Set {
+        address: String,
+        #[arg(required = true, value_name = "ATTR=EXPR")]
+        changes: Vec<String>,
+    },
+    /// Delete a simulated object
+    Rm { address: String },
+    /// Make the next operation on an instance fail
+    Fail { address: String },
+}

@@ -1,0 +1,176 @@
+//! What a command works with: the engine's context and the stores, real or simulated.
+
+use std::path::Path;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use yuba_engine::config::is_config_file;
+use yuba_engine::provider::Providers;
+use yuba_engine::{Backend, Config, Context, Inputs, Proposals, Schemas, State, StateStore, Statefile, StoredOutputs};
+use yuba_lang::eval::Machine;
+use yuba_lang::{Diagnostic, Diagnostics, Folder};
+use yuba_value::Value;
+
+use crate::arguments::grammar::{Global, Locking, Reading};
+use crate::arguments::switch;
+use crate::data_folder::DataFolder;
+use crate::disk;
+use crate::machine::{Computer, catch_interrupts, setting};
+use crate::plugin::Plugins;
+use crate::simulation::Simulation;
+use crate::store::{Backup, DiskStores};
+use crate::terminal::Terminal;
+
+/// What the flags of every command settle.
+pub struct Shell {
+    pub terminal: Rc<Terminal>,
+    pub folder: Folder,
+    pub data: DataFolder,
+    pub is_simulated: bool,
+    proposals: Proposals,
+}
+
+/// How a command uses the state. By default it only reads the configured one.
+#[derive(Default)]
+pub struct Access<'a> {
+    /// `-state`
+    pub statefile: Option<&'a str>,
+    pub locking: Option<&'a Locking>,
+    pub backup: Backup,
+    pub is_applying: bool,
+}
+
+pub struct Session<'a> {
+    pub shell: &'a Shell,
+    pub context: Context,
+    pub stores: Rc<DiskStores>,
+    statefile: Option<&'a str>,
+}
+
+impl Shell {
+    pub fn new(global: &Global, terminal: Rc<Terminal>) -> Result<Shell, Diagnostic> {
+        if let Some(path) = &global.chdir {
+            std::env::set_current_dir(path)
+                .map_err(|error| Diagnostic::error("Cannot enter the folder").detail(format!("{path}: {error}.")))?;
+        }
+        if setting("TF_ENCRYPTION").is_some() {
+            return Err(Diagnostic::error("Unsupported state encryption")
+                .detail("TF_ENCRYPTION is set, but Yuba would write states and plans in the clear."));
+        }
+        // A value that is neither on nor off must not be taken to mean real infrastructure.
+        let always_simulates = setting("YUBA_SIMULATE").map_or(Ok(false), |value| switch(&value)).map_err(|_| {
+            Diagnostic::error("Invalid environment variable").detail("YUBA_SIMULATE must be `1` or `0`.")
+        })?;
+        let is_simulated = global.simulate || always_simulates;
+        let proposals = global.proposals.as_deref().map(str::parse).transpose()?.unwrap_or_default();
+        let (folder, data) = (disk::current_folder()?, DataFolder::new(is_simulated));
+        Ok(Shell { terminal, folder, data, is_simulated, proposals })
+    }
+
+    pub fn plugins(&self) -> Result<Plugins, Diagnostic> {
+        Ok(Plugins { folders: self.data.plugin_folders()? })
+    }
+
+    pub fn has_configuration(&self) -> Result<bool, Diagnostic> {
+        let entries = self.folder.list(".").map_err(|error| disk::cannot_read(Path::new("."), &error))?;
+        Ok(entries.iter().any(|entry| is_config_file(&entry.name)))
+    }
+
+    pub async fn open<'a>(&'a self, access: Access<'a>) -> Result<Session<'a>, Diagnostic> {
+        let interrupt = Arc::default();
+        if access.locking.is_some() {
+            catch_interrupts(&interrupt)?;
+        }
+        let patience = access.locking.filter(|locking| locking.lock).map(|locking| locking.lock_timeout);
+        let mut stores = DiskStores { simulation: None, backup: access.backup, patience, interrupt: interrupt.clone() };
+        let (machine, providers): (Rc<dyn Machine>, Rc<dyn Providers>) = if self.is_simulated {
+            let simulation = Rc::new(Simulation::open(&self.folder, &stores).await?);
+            if access.is_applying {
+                simulation.advance();
+            }
+            stores.simulation = Some(simulation.clone());
+            (simulation.machine(), Rc::new(simulation.providers()))
+        } else {
+            (Rc::new(Computer), Rc::new(self.plugins()?))
+        };
+        let stores = Rc::new(stores);
+        let context = Context {
+            workspace: self.data.workspace()?,
+            proposals: self.proposals.clone(),
+            interrupt,
+            ..Context::new(self.folder.clone(), machine, providers, Rc::new(StoredOutputs(stores.clone())))
+        };
+        Ok(Session { shell: self, context, stores, statefile: access.statefile })
+    }
+}
+
+impl<'a> Access<'a> {
+    pub fn reading(flags: &'a Reading) -> Access<'a> {
+        Access { statefile: flags.state.as_deref(), ..Access::default() }
+    }
+}
+
+impl Session<'_> {
+    /// The configuration, even one with errors.
+    pub fn load(&self, inputs: &Inputs) -> (Rc<Config>, Diagnostics) {
+        let (config, diagnostics) = yuba_engine::load(&self.context, inputs);
+        let config = Rc::new(config);
+        self.shell.terminal.learn(&config, &Schemas::default());
+        (config, diagnostics)
+    }
+
+    /// For a command that only needs to know where the state is. An empty folder will do.
+    pub fn load_quietly(&self, inputs: &Inputs) -> Result<Rc<Config>, Diagnostics> {
+        let (config, diagnostics) = self.load(inputs);
+        if diagnostics.has_errors() && self.statefile.is_none() && self.shell.has_configuration()? {
+            return Err(diagnostics);
+        }
+        Ok(config)
+    }
+
+    pub fn store(&self, config: &Config) -> Result<Rc<dyn StateStore>, Diagnostic> {
+        let backend = match self.statefile {
+            None => self.shell.data.complete_backend(&config.backend)?,
+            Some(path) => {
+                Backend { config: Value::object([("path".into(), Value::string(path))]), ..Backend::default() }
+            }
+        };
+        let mut layout = self.stores.layout(&self.context.folder, &backend)?;
+        layout.workspaces = layout.workspaces.filter(|_| self.statefile.is_none());
+        Ok(self.stores.at(layout))
+    }
+
+    /// Without a lock.
+    pub async fn read_state(&self, config: &Config) -> Result<Rc<State>, Diagnostic> {
+        Ok(Statefile::open(self.store(config)?, &self.context.workspace).await?.state())
+    }
+
+    pub async fn with_statefile<T>(
+        &self,
+        config: &Config,
+        operation: &str,
+        work: impl AsyncFnOnce(&Statefile) -> Result<T, Diagnostics>,
+    ) -> Result<T, Diagnostics> {
+        with_statefile(self.store(config)?, &self.context.workspace, operation, work).await
+    }
+
+    /// Keeps what a run did to the simulated cloud, even if no statefile changed.
+    pub fn save_cloud(&self) -> Result<(), Diagnostic> {
+        self.stores.simulation.as_ref().map_or(Ok(()), |simulation| simulation.save())
+    }
+}
+
+/// Holds the lock from before the state is read until `work` ends.
+pub async fn with_statefile<T>(
+    store: Rc<dyn StateStore>,
+    workspace: &str,
+    operation: &str,
+    work: impl AsyncFnOnce(&Statefile) -> Result<T, Diagnostics>,
+) -> Result<T, Diagnostics> {
+    let lock = store.lock(workspace, operation).await?;
+    let result = async { work(&Statefile::open(store.clone(), workspace).await?).await }.await;
+    match store.unlock(workspace, &lock).await {
+        Ok(()) => result,
+        Err(failure) => Err(result.err().into_iter().flatten().chain([failure]).collect()),
+    }
+}

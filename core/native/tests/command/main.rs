@@ -1,0 +1,12 @@
+//! The command as people and scripts use it, through the built binary.
+#![expect(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
+
+mod flags;
+mod local_store;
+mod planning;
+mod project;
+mod reading;
+mod saved_files;
+mod simulation;
+mod stacks;
+mod state;

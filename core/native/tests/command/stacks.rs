@@ -1,0 +1,81 @@
+//! `stack`, on examples/three-tier.
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::project::{Project, actions, assert_has};
+
+fn three_tier() -> Project {
+    let (project, example) =
+        (Project::empty(), Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/three-tier"));
+    let units = ["net", "db", "app"].into_iter();
+    let files = units.flat_map(|unit| [format!("{unit}/main.tf"), format!("{unit}/terragrunt.hcl")]);
+    for file in files.chain(["root.hcl".into()]) {
+        project.write(&file, fs::read(example.join(&file)).unwrap());
+    }
+    project
+}
+
+fn units(project: &Project) -> Value {
+    project.ok("stack plan -out=p");
+    project.json("show -json p")["units"].take()
+}
+
+#[test]
+fn a_new_range_replaces_all_three_tiers() {
+    let project = three_tier();
+    let text = project.run("stack plan -detailed-exitcode").exits(2).stdout;
+    assert_has(&text, "\"10.0.1.0/24\"");
+    let first = units(&project);
+    let database = &first["db"]["resource_changes"][0]["change"];
+    assert_eq!(database["after"]["input"], "10.0.1.0/24");
+    assert_eq!(database["after_unknown"]["triggers_replace"], true);
+    assert!(!text.contains("MOCK") && !first.to_string().contains("MOCK"));
+    assert!(!project.path("state").exists());
+
+    assert_has(&project.ok("stack apply p"), "3 added");
+    assert_eq!(project.names("state"), ["app.tfstate", "db.tfstate", "net.tfstate"]);
+    project.run("stack plan -detailed-exitcode").exits(0);
+
+    let project = project.with("CIDR", "10.1.0.0/16");
+    let second = units(&project);
+    for (unit, name) in [("net", "network"), ("db", "database"), ("app", "server")] {
+        assert_eq!(actions(&second[unit]), [format!("terraform_data.{name} delete,create")]);
+    }
+    project.answering("stack apply", "no\n").exits(1);
+    assert_has(&project.answering("stack apply", "yes\n").exits(0).stdout, "3 added, 0 changed, 3 destroyed");
+    project.run("stack plan -detailed-exitcode").exits(0);
+    project.run("stack apply p").exits(1);
+    project.fails("apply p", "yuba stack apply");
+}
+
+#[test]
+fn destroy_goes_backwards() {
+    let project = three_tier();
+    project.ok("stack apply -auto-approve");
+    let printed = project.ok("stack destroy -auto-approve -json");
+    let messages = printed.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let order: Vec<_> =
+        messages.filter(|message| message["type"] == "apply_complete").map(|m| m["unit"].clone()).collect();
+    assert_eq!(order, ["app", "db", "net"]);
+    assert_eq!(project.ok("state list -state=state/net.tfstate"), "");
+}
+
+#[test]
+fn a_broken_unit_stops_the_apply() {
+    let project = three_tier();
+    project.write("app/more.tf", "output \"a\" { value = var.nope }");
+    project.fails("stack apply -auto-approve", "app/more.tf:1");
+    assert!(!project.path("state").exists());
+}
+
+#[test]
+fn a_simulated_stack_stays_in_its_own_folder() {
+    let project = three_tier();
+    project.ok("stack apply -simulate -auto-approve");
+    assert_eq!(project.names(""), [".yuba", "app", "db", "net", "root.hcl"]);
+    project.run("stack plan -simulate -detailed-exitcode").exits(0);
+    project.run("stack plan -detailed-exitcode").exits(2);
+}
