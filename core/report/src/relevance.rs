@@ -21,6 +21,14 @@ pub(crate) fn relevant_attributes(plan: &Plan, config: &Config) -> BTreeSet<(Ins
     for (name, _) in plan.outputs.iter().filter(|(_, output)| output.action != Action::NoOp) {
         search.add(&ModuleAddr::default(), config.root().outputs.get(name).map(|output| &*output.value));
     }
+    // No state holds a child module's outputs, so OpenTofu counts each as changing.
+    let modules: HashSet<_> = plan.changes.iter().map(|change| change.address.module.steps()).collect();
+    let with_callers: HashSet<_> =
+        modules.iter().flat_map(|steps| (1..=steps.len()).map(|depth| &steps[..depth])).collect();
+    for module in with_callers.into_iter().map(|steps| ModuleAddr::default().join(steps)) {
+        let outputs = config.module(&module).into_iter().flat_map(|node| node.module.outputs.values());
+        search.add(&module, outputs.map(|output| &*output.value));
+    }
     let mut found = BTreeSet::new();
     while let Some((module, reference)) = search.pending.pop() {
         search.follow(&module, &reference);

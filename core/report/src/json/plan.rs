@@ -10,7 +10,7 @@ use yuba_lang::functions::format_rfc3339;
 use yuba_value::{Path, Str, Value};
 
 use super::configuration::Configuration;
-use super::state::{Identity, Module, Output, Resource, StateJson, Values, stored_outputs};
+use super::state::{Identity, Module, Output, Outputs, Resource, StateJson, Values, stored_outputs};
 use super::values::{Known, Sensitives, Steps, Unknowns, is_sensitive};
 use crate::relevance::relevant_attributes;
 
@@ -87,7 +87,7 @@ pub fn plan<'a>(plan: &'a Plan, config: &Config) -> Result<impl Serialize + use<
     let relevant = |(address, path): (InstanceAddr, Path)| serde_json::json!({ "resource": address.to_string(), "attribute": Steps(&path) });
     let mut relevant_attributes: Vec<_> = relevant_attributes(plan, config).into_iter().map(relevant).collect();
     relevant_attributes.sort_by(|a, b| a["resource"].as_str().cmp(&b["resource"].as_str()));
-    let prior_state = StateJson::new(&plan.prior_state, &plan.schemas, stored_outputs(&plan.prior_state))?;
+    let prior_state = StateJson::new(&plan.prior_state, &plan.schemas, prior_outputs(plan, config))?;
     Ok(PlanJson {
         format_version: "1.2",
         terraform_version: OPENTOFU_VERSION,
@@ -113,6 +113,19 @@ pub fn plan<'a>(plan: &'a Plan, config: &Config) -> Result<impl Serialize + use<
 pub fn stack(stack: &StackPlan) -> Result<impl Serialize, Diagnostic> {
     let units = stack.units.iter().map(|unit| Ok((&unit.path, plan(&unit.plan, &unit.config)?)));
     Ok(BTreeMap::from([("units", units.collect::<Result<BTreeMap<_, _>, Diagnostic>>()?)]))
+}
+
+/// OpenTofu's prior state already has the planned value of each output that is wholly known.
+fn prior_outputs<'a>(plan: &'a Plan, config: &Config) -> Outputs<'a> {
+    let mut outputs = stored_outputs(&plan.prior_state);
+    for (name, OutputChange { after, .. }) in plan.outputs.iter().filter(|(_, output)| output.after.is_wholly_known()) {
+        if !after.is_null() {
+            outputs.insert(name, Output::new(after, is_sensitive(after)));
+        } else if plan.options.goal != Goal::Destroy && config.root().outputs.contains_key(name) {
+            outputs.remove(name);
+        }
+    }
+    outputs
 }
 
 fn planned_values(plan: &Plan) -> Values<'_> {
