@@ -4,7 +4,7 @@ use yuba_value::{Kind, Refinements, Type, Value, convert, is_identifier, quote};
 
 use super::{Faults, Scope, budget, describe, stand_in, value_of, within_limits};
 use crate::syntax::{Step, StepKind};
-use crate::{Diagnostic, Span};
+use crate::{Diagnostic, Span, closest};
 
 /// `try(map[key], …)` in a loop fails once for each element, so a large map gets no "did you mean".
 const MOST_CANDIDATES: usize = 200;
@@ -59,9 +59,9 @@ fn index(value: &Value, key: &Value) -> Result<Value, Diagnostic> {
         (Kind::List(_) | Kind::Tuple(_), _) | (_, Some(Type::List(_) | Type::Tuple(_))) => {
             by_position(value, &key_as(Type::Number)?)
         }
-        (Kind::Map(_) | Kind::Object(_), _) | (_, Some(Type::Map(_) | Type::Object(_))) => {
-            by_name(value, &key_as(Type::String)?)
-        }
+        // Unlike `.name`, an index into an unknown object is not checked against its type.
+        (_, Some(Type::Object(_))) => Ok(undecided(Type::Any, value, &key_as(Type::String)?)),
+        (Kind::Map(_) | Kind::Object(_), _) | (_, Some(Type::Map(_))) => by_name(value, &key_as(Type::String)?),
         (Kind::Set(_), _) | (_, Some(Type::Set(_))) => Err(invalid("The elements of a set have no positions.".into())
             .help("Loop over it with `for`, or make it a list with `tolist(…)` or `sort(…)`.")),
         _ => Err(invalid(format!("This value is {}, which has no elements.", describe(value)))),
@@ -133,9 +133,9 @@ fn no_such_name<'a>(
     match names.len() {
         count if value.marks().hides_content() || count > MOST_CANDIDATES => error,
         0 => error.help("It is empty."),
-        1..=MOST_NAMES_LISTED => error
-            .help(format!("It has {}.", names.clone().map(show).collect::<Vec<_>>().join(", ")))
-            .suggest(name, names),
+        1..=MOST_NAMES_LISTED if name.len() < 3 || closest(name, names.clone()).is_none() => {
+            error.help(format!("It has {}.", names.map(show).collect::<Vec<_>>().join(", ")))
+        }
         _ => error.suggest(name, names),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use yuba_value::{Bound, Kind, Marks, Refinements, Type, Value, convert, unify};
+use yuba_value::{Bound, ConvertError, Kind, Marks, Refinements, Type, Value, convert, unify};
 
 use super::{Faults, Scope, describe, stand_in, value_of};
 use crate::syntax::Expr;
@@ -31,7 +31,7 @@ fn decide(
     let chosen = as_condition(decider, span).and_then(|truth| {
         let taken = usize::from(truth.as_bool() == Some(false));
         faults.adopt(if taken == 0 { then_faults } else { otherwise_faults });
-        convert(&values[taken], &ty).map_err(|error| {
+        fit(&values[taken], &values[1 - taken], &ty).map_err(|error| {
             Diagnostic::error("The arms of a conditional do not agree")
                 .at(&arms[taken].span)
                 .detail(format!("This arm does not fit the type that the two share: {error}."))
@@ -44,6 +44,17 @@ fn decide(
             stand_in(ty)
         }
     }
+}
+
+/// Beside a list or map of undecided element type, OpenTofu takes the parts of an arm as they are, without unifying them.
+fn fit(arm: &Value, other: &Value, ty: &Type) -> Result<Value, ConvertError> {
+    if ty.element() == Some(&Type::Any) && matches!(other.ty(), Type::List(_) | Type::Map(_)) {
+        let mut types = arm.children().map(|(_, part)| part.ty()).filter(|ty| *ty != Type::Any);
+        if types.next().is_some_and(|first| types.any(|ty| ty != first)) {
+            return Err(ConvertError::new("all elements must have the same type"));
+        }
+    }
+    convert(arm, ty)
 }
 
 /// A bool, possibly unknown.

@@ -38,7 +38,8 @@ fn values_are_completed_and_converted() {
 
 #[test]
 fn a_default_rules_out_null_for_an_unknown() {
-    let completed = parse("object({ a = optional(string, \"x\") })").unwrap().apply(run("{ a = local.list[0] }").unwrap());
+    let completed =
+        parse("object({ a = optional(string, \"x\") })").unwrap().apply(run("{ a = local.list[0] }").unwrap());
     assert!(completed.unwrap().get("a").unwrap().range().not_null);
 }
 

@@ -1,5 +1,7 @@
 //! Expressions, from source text to values and messages.
 
+#![cfg(test)]
+
 mod conformance;
 mod constraints;
 mod limits;

@@ -143,7 +143,18 @@ fn show(values: &[Value]) -> String {
 
 #[test]
 fn resolving_an_unknown_only_refines_a_result() {
-    let exceptions = [];
+    // OpenTofu breaks the rule in these, and `evaluator-edges.exprs` records that it does.
+    let exceptions = [
+        // An untyped unknown in the other arm may still change the type of the chosen one.
+        "(a ? b : c) == b",
+        // These walk a set with unknown elements in its present order, which changes once they are known.
+        "{ for v in a : b => v... }",
+        "[for k, v in a : [k, v] if b]",
+        "a[*]",
+        "reverse",
+        // It takes the type of its typed arguments, whatever an untyped one turns out to be.
+        "coalesce",
+    ];
     for_all(&exceptions, |rng, arguments, late, evaluate| {
         let early_arguments = blurred(rng, arguments);
         let Some(early) = evaluate(&early_arguments) else {
@@ -151,7 +162,8 @@ fn resolving_an_unknown_only_refines_a_result() {
         };
         // While some type is undecided, so is the type that the known parts will be converted to.
         let may_convert = early_arguments.iter().any(Value::has_undecided_type);
-        let holds = allows(&early, late) || (may_convert && convert(&early, &late.ty()).is_ok_and(|early| allows(&early, late)));
+        let holds = allows(&early, late)
+            || (may_convert && convert(&early, &late.ty()).is_ok_and(|early| allows(&early, late)));
         let results = [early, late.clone()];
         (!holds).then(|| format!("{} then {} give {}", show(&early_arguments), show(arguments), show(&results)))
     });
@@ -194,7 +206,8 @@ fn with_other_secrets(value: &Value, is_secret: bool) -> Value {
 
 #[test]
 fn sensitive_content_never_shows_in_an_unmarked_result() {
-    let exceptions = ["nonsensitive"];
+    // In OpenTofu, a sensitive key does not make the attribute of an object that it picks sensitive.
+    let exceptions = ["nonsensitive", "a[b]"];
     for_all(&exceptions, |rng, arguments, _, evaluate| {
         let mark = |_: &mut Rng, value: &Value| value.clone().with_marks(Marks::SENSITIVE);
         let marked: Vec<_> = arguments.iter().map(|value| in_places(rng, value, mark)).collect();

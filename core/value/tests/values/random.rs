@@ -41,7 +41,9 @@ pub fn value(rng: &mut Rng, ty: &Type, with_unknowns: bool) -> Value {
         Type::Set(ty) => Value::set(Type::clone(ty), (0..count).map(|_| part(rng, ty))),
         Type::Map(ty) => Value::map(Type::clone(ty), (0..count).map(|_| (word(rng), part(rng, ty)))),
         Type::Tuple(types) => Value::tuple(types.iter().map(|ty| part(rng, ty))),
-        Type::Object(object) => Value::object(object.attributes().iter().map(|(name, ty)| (name.clone(), part(rng, ty)))),
+        Type::Object(object) => {
+            Value::object(object.attributes().iter().map(|(name, ty)| (name.clone(), part(rng, ty))))
+        }
     }
 }
 
