@@ -1,0 +1,25 @@
+//! A simulated cloud, the providers that work on it, and scenarios that play out in it.
+//!
+//! [`Sandbox`] holds a whole project in memory, for the page. The command plugs in the parts:
+//! [`SimProviders`] over a [`Cloud`], and [`statefile_name`] to keep simulated states apart from real ones.
+
+mod behaviour;
+mod cloud;
+mod machine;
+pub mod pack;
+mod provider;
+mod sandbox;
+mod scenario;
+mod seed;
+mod stores;
+mod versioned;
+
+pub use cloud::{Assignment, Cloud, CloudObject, Locator, Tampering};
+pub use machine::SimMachine;
+#[cfg(feature = "embedded-packs")]
+pub use pack::embedded_packs;
+pub use pack::{MemoryPacks, Packs};
+pub use provider::SimProviders;
+pub use sandbox::{Played, Sandbox, UnitState};
+pub use scenario::{Run, Scenario, Step};
+pub use stores::{MemoryStores, statefile_name};

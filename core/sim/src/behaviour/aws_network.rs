@@ -1,0 +1,75 @@
+//! `aws_vpc` and `aws_subnet`.
+
+use std::net::Ipv4Addr;
+
+use yuba_engine::provider::Problem;
+use yuba_lang::Diagnostic;
+use yuba_value::Value;
+
+use super::{Behaviour, Call, Draft, at, is_true, refusal, text};
+
+const GENERATE_IPV6: &str = "assign_generated_ipv6_cidr_block";
+const SIZES: std::ops::RangeInclusive<u32> = 16..=28;
+const SIZE_RULE: &str = "AWS takes an IPv4 range from /16 to /28.";
+
+pub(super) struct Vpc;
+pub(super) struct Subnet;
+
+impl Behaviour for Vpc {
+    fn validate(&self, config: &Value) -> Result<(), Problem> {
+        match prefix_length(config)? {
+            Some(length) if !SIZES.contains(&length) => Err(invalid_range(SIZE_RULE)),
+            _ => Ok(()),
+        }
+    }
+
+    fn plan(&self, call: &Call, planned: &mut Draft) {
+        let asked = planned.0.get(GENERATE_IPV6).and_then(Value::as_bool);
+        if !call.prior.is_null() && asked.unwrap_or_default() != is_true(call.prior, GENERATE_IPV6) {
+            let is_unset = |name: &&str| call.config.get(name).is_some_and(Value::is_null);
+            ["ipv6_association_id", "ipv6_cidr_block"]
+                .into_iter()
+                .filter(is_unset)
+                .for_each(|name| planned.set_unknown(name));
+        }
+    }
+
+    fn apply(&self, call: &Call, object: &mut Draft) -> Result<(), Problem> {
+        if !is_true(call.config, GENERATE_IPV6) {
+            let names = ["ipv6_association_id", "ipv6_cidr_block", "ipv6_cidr_block_network_border_group"];
+            names.into_iter().for_each(|name| object.resolve(name, ""));
+        }
+        Ok(())
+    }
+}
+
+impl Behaviour for Subnet {
+    fn validate(&self, config: &Value) -> Result<(), Problem> {
+        prefix_length(config).map(drop)
+    }
+
+    /// The real provider leaves a subnet's size for the API to check.
+    fn apply(&self, call: &Call, _object: &mut Draft) -> Result<(), Problem> {
+        match prefix_length(call.config)? {
+            Some(length) if !SIZES.contains(&length) => Err(at("cidr_block", refusal(SIZE_RULE))),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Of `cidr_block`. `None` when that is unset or unknown.
+fn prefix_length(config: &Value) -> Result<Option<u32>, Problem> {
+    let Some(range) = text(config, "cidr_block") else { return Ok(None) };
+    let parsed = range.split_once('/').and_then(|(address, length)| {
+        Some((address.parse::<Ipv4Addr>().ok()?, length.parse::<u32>().ok().filter(|length| *length <= 32)?))
+    });
+    let (address, length) = parsed.ok_or_else(|| invalid_range("`cidr_block` is not an IPv4 address and a length."))?;
+    if address.to_bits().trailing_zeros() < 32 - length {
+        return Err(invalid_range("`cidr_block` does not start at the first address of its range."));
+    }
+    Ok(Some(length))
+}
+
+fn invalid_range(detail: &str) -> Problem {
+    at("cidr_block", Diagnostic::error("Invalid address range").detail(detail).help("Write it like \"10.0.0.0/16\"."))
+}

@@ -1,0 +1,115 @@
+//! Hand-written behaviour, on top of what a pack says.
+
+mod aws;
+mod aws_database;
+mod aws_network;
+mod aws_scaling;
+mod aws_tags;
+
+use yuba_engine::provider::Problem;
+use yuba_engine::{BlockSchema, ProviderSource};
+use yuba_lang::Diagnostic;
+use yuba_value::{Origin, Path, Str, Type, Value};
+
+/// Each hook runs after the generic provider has done its part, unless it says otherwise.
+/// No problem may quote a value: values come without their marks, so any may be secret.
+pub(crate) trait Behaviour {
+    /// `config` may hold unknowns.
+    fn validate(&self, _config: &Value) -> Result<(), Problem> {
+        Ok(())
+    }
+
+    fn plan(&self, _call: &Call, _planned: &mut Draft) {}
+
+    /// Runs first: the generic provider then makes up what is still unknown. An error leaves the cloud as it was.
+    fn apply(&self, _call: &Call, _object: &mut Draft) -> Result<(), Problem> {
+        Ok(())
+    }
+
+    /// An error leaves the object in the cloud.
+    fn delete(&self, _object: &Value) -> Result<(), Problem> {
+        Ok(())
+    }
+
+    /// Keeps the object consistent after a person has changed it in the cloud.
+    fn tampered(&self, _before: &Value, _object: &mut Draft) {}
+}
+
+pub(crate) struct Call<'a> {
+    /// The `provider` block's arguments.
+    pub provider: &'a Value,
+    pub config: &'a Value,
+    /// Null on create.
+    pub prior: &'a Value,
+}
+
+/// An object that is being worked on.
+pub(crate) struct Draft(pub Value);
+
+/// Where a provider's objects live, for the values that name it.
+#[derive(Default)]
+pub(crate) struct Account {
+    pub id: &'static str,
+    pub partition: &'static str,
+    pub region: Str,
+}
+
+fn is_aws(source: &ProviderSource) -> bool {
+    source.namespace == "hashicorp" && source.name == "aws"
+}
+
+/// In the order in which they run.
+pub(crate) fn of(source: &ProviderSource, ty: &str, block: &BlockSchema) -> Vec<&'static dyn Behaviour> {
+    if is_aws(source) { aws::behaviours(ty, block) } else { Vec::new() }
+}
+
+pub(crate) fn account(source: &ProviderSource, provider: &Value, object: &Value) -> Account {
+    if is_aws(source) { aws::account(provider, object) } else { Account::default() }
+}
+
+impl Draft {
+    pub fn set(&mut self, name: &str, value: impl Into<Value>) {
+        let entries = self.0.entries().unwrap_or_default().iter().cloned();
+        self.0 = Value::object(entries.chain([(name.into(), value.into())]));
+    }
+
+    /// Sets the attribute only if it is unknown, since apply has to keep what was planned.
+    pub fn resolve(&mut self, name: &str, value: impl Into<Value>) {
+        if self.0.get(name).is_some_and(|planned| !planned.is_known()) {
+            self.set(name, value);
+        }
+    }
+
+    pub fn set_unknown(&mut self, name: &str) {
+        self.set(name, unknown(self.0.get(name).map_or(Type::Any, Value::ty)));
+    }
+
+    pub fn text(&self, name: &str) -> Option<Str> {
+        text(&self.0, name).cloned()
+    }
+}
+
+pub(crate) fn unknown(ty: Type) -> Value {
+    Value::unknown(ty, Origin::default())
+}
+
+fn text<'a>(object: &'a Value, name: &str) -> Option<&'a Str> {
+    object.get(name)?.as_str()
+}
+
+fn integer(object: &Value, name: &str) -> Option<i64> {
+    object.get(name)?.as_number()?.to_i64()
+}
+
+fn is_true(object: &Value, name: &str) -> bool {
+    object.get(name).and_then(Value::as_bool) == Some(true)
+}
+
+fn at(name: &str, diagnostic: Diagnostic) -> Problem {
+    Problem { diagnostic, path: Path::attribute(name) }
+}
+
+/// What the real API would turn down.
+fn refusal(detail: impl Into<Str>) -> Diagnostic {
+    Diagnostic::error("The simulated cloud refused").detail(detail)
+}

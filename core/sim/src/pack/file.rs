@@ -1,0 +1,66 @@
+//! The files of a pack: each is versioned JSON in gzip, whose checksum shows damage.
+
+use std::collections::BTreeMap;
+use std::io::{self, Read, Write};
+
+use flate2::Compression;
+use flate2::read::GzDecoder;
+use flate2::write::GzEncoder;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use yuba_engine::{Mode, ProviderSource};
+use yuba_value::Str;
+
+use super::Facts;
+use super::blocks::{BlockRow, SchemaRow};
+use crate::versioned::Format;
+
+const FORMAT: Format = Format { name: "Yuba pack", version: 1 };
+
+/// Of one file, uncompressed.
+const MOST_BYTES: u64 = 16 << 20;
+
+pub(super) const INDEX: &str = "index.pack";
+
+pub(super) type ByType<T> = BTreeMap<Mode, BTreeMap<Str, T>>;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Index {
+    /// Of the real provider.
+    pub version: String,
+    pub blocks: Vec<BlockRow>,
+    pub config: SchemaRow,
+    pub meta: Option<SchemaRow>,
+    /// Each part is named by a hash of its content, so that no cache can pair it with another index.
+    pub parts: Vec<String>,
+    /// The index in `parts` of the one that holds each type.
+    pub types: ByType<usize>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Part {
+    pub blocks: Vec<BlockRow>,
+    pub types: ByType<(SchemaRow, Facts)>,
+}
+
+/// The host is left out: registries mirror each other's providers.
+pub(super) fn path(source: &ProviderSource, file: &str) -> String {
+    format!("{}/{}/{file}", source.namespace, source.name)
+}
+
+pub(super) fn encode(content: &impl Serialize) -> io::Result<Vec<u8>> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::best());
+    encoder.write_all(FORMAT.write(content).as_bytes())?;
+    encoder.finish()
+}
+
+/// An error is a clause that follows the file's name.
+pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
+    let mut json = Vec::new();
+    let mut reader = GzDecoder::new(bytes).take(MOST_BYTES);
+    reader.read_to_end(&mut json).map_err(|_| "is cut off or damaged")?;
+    if reader.limit() == 0 {
+        return Err(format!("unpacks to more than {} MiB", MOST_BYTES >> 20));
+    }
+    FORMAT.read(&json)
+}

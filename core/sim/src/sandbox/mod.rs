@@ -1,0 +1,144 @@
+//! A whole project in memory: its files, its cloud and its statefiles.
+
+mod play;
+
+use std::cell::{Ref, RefCell};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+use yuba_engine::stack::{self, StackContext, StackOutcome, StackPlan, UnitEvent};
+use yuba_engine::{Context, Inputs, MemoryFiles, PlanOptions, Proposals, Schemas, State, Statefile, StoredOutputs};
+use yuba_lang::{Diagnostic, Diagnostics, Folder};
+use yuba_value::Str;
+
+use crate::versioned::Format;
+use crate::{Cloud, MemoryStores, Packs, SimMachine, SimProviders, Tampering};
+
+pub use play::Played;
+
+const FORMAT: Format = Format { name: "Yuba sandbox", version: 1 };
+
+/// The public fields are the inputs: set them freely between runs. Keep one sandbox, since it holds the loaded packs.
+pub struct Sandbox {
+    /// Text by path within the project, such as `net/main.tf`.
+    pub files: BTreeMap<String, String>,
+    /// Given to each unit that declares the variable, as `TF_VAR_NAME` would be.
+    pub variables: BTreeMap<String, String>,
+    /// What `get_env` reads. `TF_VAR_*` works here too.
+    pub environment: BTreeMap<String, String>,
+    pub proposals: Proposals,
+    cloud: Rc<RefCell<Cloud>>,
+    stores: MemoryStores,
+    providers: Rc<SimProviders>,
+}
+
+/// One unit's statefile, with the schemas that it takes to show it.
+pub struct UnitState {
+    pub path: Str,
+    pub place: String,
+    pub state: Rc<State>,
+    pub schemas: Schemas,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Saved {
+    cloud: Cloud,
+    statefiles: BTreeMap<String, String>,
+}
+
+impl Sandbox {
+    pub fn new(packs: Rc<dyn Packs>) -> Sandbox {
+        let cloud = Rc::new(RefCell::new(Cloud::default()));
+        let providers = Rc::new(SimProviders::new(packs, cloud.clone(), "/"));
+        let (files, variables, environment, proposals, stores) = Default::default();
+        Sandbox { files, variables, environment, proposals, cloud, stores, providers }
+    }
+
+    /// Plans the whole project as a stack. Nothing is created or stored.
+    pub async fn plan(&self, options: &PlanOptions) -> StackPlan {
+        stack::plan(&self.context(), &self.inputs(), options).await
+    }
+
+    pub async fn apply(&self, plan: &StackPlan, on_event: impl Fn(UnitEvent) + 'static) -> StackOutcome {
+        self.cloud.borrow_mut().advance();
+        stack::apply(&StackContext { on_event: Rc::new(on_event), ..self.context() }, plan, &self.inputs()).await
+    }
+
+    /// The stored state of each unit that the files describe; empty for one that was never applied.
+    pub async fn states(&self) -> (Vec<UnitState>, Diagnostics) {
+        let context = self.context();
+        let (units, mut diagnostics) = stack::find(&context, &self.inputs());
+        let mut states = Vec::new();
+        for unit in units {
+            states.extend(diagnostics.keep(read_state(&context, unit).await));
+        }
+        (states, diagnostics)
+    }
+
+    /// The text of every statefile by name, with sensitive values in the clear.
+    pub fn statefiles(&self) -> BTreeMap<String, String> {
+        self.stores.statefiles()
+    }
+
+    /// Drop it before the next run.
+    pub fn cloud(&self) -> Ref<'_, Cloud> {
+        self.cloud.borrow()
+    }
+
+    pub async fn tamper(&self, tampering: &Tampering) -> Result<(), Diagnostics> {
+        self.providers.tamper(tampering).await
+    }
+
+    /// Empties the cloud and the statefiles. The same applies then give the same ids again.
+    pub fn reset(&mut self) {
+        self.cloud.replace_with(|cloud| cloud.emptied());
+        self.stores = MemoryStores::default();
+    }
+
+    /// The cloud and the statefiles, as versioned JSON. The inputs are left out, since they may hold ephemeral secrets.
+    pub fn save(&self) -> String {
+        FORMAT.write(&Saved { cloud: self.cloud().clone(), statefiles: self.statefiles() })
+    }
+
+    /// Takes back what [`Sandbox::save`] gave. Nothing changes on an error.
+    pub fn restore(&mut self, saved: &str) -> Result<(), Diagnostic> {
+        let saved: Saved = FORMAT.read(saved.as_bytes()).map_err(|cause| {
+            Diagnostic::error("Cannot restore the sandbox")
+                .detail(format!("What was saved {cause}."))
+                .help("Apply again to rebuild the cloud and the statefiles.")
+        })?;
+        self.cloud.replace(saved.cloud);
+        self.stores = saved.statefiles.into();
+        Ok(())
+    }
+
+    /// For calling the engine directly on the present files.
+    pub fn context(&self) -> StackContext {
+        let mut files = MemoryFiles::default();
+        self.files.iter().for_each(|(path, text)| files.insert(path, text.as_str()));
+        let machine = Rc::new(SimMachine::new(&self.cloud(), self.environment.clone()));
+        let stores = Rc::new(self.stores.clone());
+        let remote_states = Rc::new(StoredOutputs(stores.clone()));
+        let base = Context::new(Folder::new(Rc::new(files), "/"), machine, self.providers.clone(), remote_states);
+        // Nobody else writes here, and a run that is dropped halfway must not leave a lock behind.
+        let context = StackContext::new(Context { proposals: self.proposals.clone(), ..base }, stores);
+        StackContext { locks: false, ..context }
+    }
+
+    pub fn inputs(&self) -> Inputs {
+        let inherited = self.environment.iter().filter_map(|(name, text)| Some((name.strip_prefix("TF_VAR_")?, text)));
+        let given = self.variables.iter().map(|(name, text)| (name.as_str(), text));
+        let environment = inherited.chain(given).map(|(name, text)| (name.into(), text.as_str().into())).collect();
+        Inputs { environment, ..Inputs::default() }
+    }
+}
+
+async fn read_state(context: &StackContext, unit: stack::Found) -> Result<UnitState, Diagnostics> {
+    let store = context.stores.open(&unit.store.0, &unit.store.1).await?;
+    let statefile = Statefile::open(store, &context.base.workspace).await?;
+    let state = statefile.state();
+    let own = Context { folder: unit.folder, ..context.base.clone() };
+    let schemas = yuba_engine::schemas_of(&own, &unit.config, &state).await?;
+    Ok(UnitState { path: unit.path, place: statefile.place(), state, schemas })
+}

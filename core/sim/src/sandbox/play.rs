@@ -1,0 +1,93 @@
+//! Plays a scenario's steps in a sandbox.
+
+use yuba_engine::Inputs;
+use yuba_engine::stack::{self, StackContext, StackOutcome, StackPlan};
+use yuba_lang::{Diagnostic, Diagnostics};
+
+use super::Sandbox;
+use crate::{Run, Scenario, Step};
+
+/// What came of one step.
+#[derive(Default)]
+pub struct Played {
+    /// Of a `plan`, `apply` or `destroy`.
+    pub plan: Option<StackPlan>,
+    /// Of an `apply` or `destroy` whose plan had no errors.
+    pub outcome: Option<StackOutcome>,
+    /// All of the step's, the plan's and the outcome's included.
+    pub diagnostics: Diagnostics,
+}
+
+impl Sandbox {
+    /// Starts afresh with no files, and plays every step. A step that fails does not stop the next.
+    /// Answers what came of each step that starts with `$`.
+    pub async fn load(&mut self, scenario: &Scenario) -> Vec<Played> {
+        self.reset();
+        self.files.clear();
+        let mut results = Vec::new();
+        for step in &scenario.steps {
+            let played = self.play(step).await;
+            results.extend((!matches!(step, Step::Write { .. })).then_some(played));
+        }
+        results
+    }
+
+    pub async fn play(&mut self, step: &Step) -> Played {
+        let done = match step {
+            Step::Run(run) => return self.run(run).await,
+            Step::Sim(tampering) => self.tamper(tampering).await,
+            Step::Remove { path } => self.remove(path),
+            Step::Write { path, text } => {
+                self.stores.forget_local(path);
+                self.files.insert(path.clone(), text.clone());
+                Ok(())
+            }
+        };
+        Played { diagnostics: done.err().unwrap_or_default(), ..Played::default() }
+    }
+
+    /// A local statefile counts as a file, as it would on a disk.
+    fn remove(&mut self, path: &str) -> Result<(), Diagnostics> {
+        let was_state = self.stores.forget_local(path);
+        if self.files.remove(path).is_some() || was_state {
+            return Ok(());
+        }
+        let missing = Diagnostic::error("No such file").detail(format!("There is no {path} to remove."));
+        Err(missing.suggest(path, self.files.keys()).into())
+    }
+
+    async fn run(&self, run: &Run) -> Played {
+        let inputs = Inputs { arguments: run.arguments.clone(), ..self.inputs() };
+        let mut plan = stack::plan(&self.context_for(run), &inputs, &run.options).await;
+        if !run.is_stack {
+            keep_root_module(&mut plan);
+        }
+        let mut diagnostics = plan.all_diagnostics();
+        let mut outcome = None;
+        if run.applies && !plan.errored() {
+            self.cloud.borrow_mut().advance();
+            let applied = stack::apply(&self.context_for(run), &plan, &inputs).await;
+            diagnostics.extend(applied.all_diagnostics());
+            outcome = Some(applied);
+        }
+        Played { plan: Some(plan), outcome, diagnostics: diagnostics.tidy() }
+    }
+
+    fn context_for(&self, run: &Run) -> StackContext {
+        let mut context = self.context();
+        context.base.folder = context.base.folder.join(if run.folder.is_empty() { "." } else { &run.folder });
+        context.base.proposals = run.proposals.clone().unwrap_or(context.base.proposals);
+        context
+    }
+}
+
+fn keep_root_module(plan: &mut StackPlan) {
+    plan.units.retain(|unit| unit.path == ".");
+    if plan.units.is_empty() && !plan.diagnostics.has_errors() {
+        plan.diagnostics.push(
+            Diagnostic::error("No configuration")
+                .detail("This step works on the root module in one folder, and there is none.")
+                .help("Put `stack` before it to cover the folders below, or `-chdir=FOLDER` to pick one."),
+        );
+    }
+}

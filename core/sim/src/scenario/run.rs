@@ -1,0 +1,87 @@
+//! A scenario's `plan`, `apply` and `destroy` steps, written as they would be after `yuba`.
+
+use yuba_engine::{Argument, Goal, PlanOptions, Proposals};
+use yuba_lang::Diagnostic;
+
+use super::{malformed, project_path};
+
+const VERBS: [&str; 6] = ["plan", "apply", "destroy", "stack", "sim", "rm"];
+const FLAGS_WITH_VALUES: [&str; 7] = ["-var", "-var-file", "-target", "-exclude", "-replace", "-proposals", "-refresh"];
+const SWITCHES: [&str; 3] = ["-destroy", "-refresh-only", "-auto-approve"];
+
+#[derive(Clone, Debug, Default)]
+pub struct Run {
+    /// From `-chdir`, within the project. Empty for the project's own folder.
+    pub folder: String,
+    /// Covers every unit below the folder, not just the root module in it.
+    pub is_stack: bool,
+    /// Applies the plan, unless it has errors.
+    pub applies: bool,
+    pub options: PlanOptions,
+    pub arguments: Vec<Argument>,
+    pub proposals: Option<Proposals>,
+    words: Vec<String>,
+}
+
+impl Run {
+    /// As written, such as `["stack", "apply", "-var=on=true"]`.
+    pub fn words(&self) -> &[String] {
+        &self.words
+    }
+
+    pub(super) fn from_words(words: &[String]) -> Result<Run, Diagnostic> {
+        let mut run = Run { words: words.to_vec(), ..Run::default() };
+        let mut words = words.iter().map(String::as_str).peekable();
+        if let Some(word) = words.next_if(|word| word.starts_with("-chdir=")) {
+            run.folder = project_path(word.trim_start_matches("-chdir="))?;
+        }
+        run.is_stack = words.next_if_eq(&"stack").is_some();
+        match words.next().unwrap_or_default() {
+            "plan" => {}
+            "apply" => run.applies = true,
+            "destroy" => (run.applies, run.options.goal) = (true, Goal::Destroy),
+            other => {
+                return Err(malformed(format!("There is no step `{other}`."))
+                    .help("The steps are `plan`, `apply` and `destroy` (also after `stack`), `sim` and `rm`.")
+                    .suggest(other, VERBS));
+            }
+        }
+        while let Some(word) = words.next() {
+            let (flag, value) = word.split_once('=').map_or((word, None), |(flag, value)| (flag, Some(value)));
+            let takes_next = FLAGS_WITH_VALUES.contains(&flag) && flag != "-refresh";
+            run.set(flag, value.or_else(|| words.next_if(|_| takes_next)))?;
+        }
+        Ok(run)
+    }
+
+    fn set(&mut self, flag: &str, value: Option<&str>) -> Result<(), Diagnostic> {
+        match (flag, value) {
+            ("-var", Some(text)) => self.arguments.push(Argument::Variable(text.into())),
+            ("-var-file", Some(path)) => self.arguments.push(Argument::File(path.into())),
+            ("-target", Some(address)) => self.options.targets.push(address.parse()?),
+            ("-exclude", Some(address)) => self.options.excludes.push(address.parse()?),
+            ("-replace", Some(address)) => self.options.replace.push(address.parse()?),
+            ("-proposals", Some(names)) => self.proposals = Some(names.parse()?),
+            ("-refresh", Some(truth @ ("true" | "false"))) => self.options.skip_refresh = truth == "false",
+            ("-destroy", None) => self.options.goal = Goal::Destroy,
+            ("-refresh-only", None) => self.options.goal = Goal::RefreshOnly,
+            ("-auto-approve", None) => {}
+            ("-refresh", _) => return Err(malformed("Write `-refresh=true` or `-refresh=false`.")),
+            _ if FLAGS_WITH_VALUES.contains(&flag) => return Err(malformed(format!("`{flag}` needs a value."))),
+            _ if SWITCHES.contains(&flag) => return Err(malformed(format!("`{flag}` takes no value."))),
+            _ => {
+                let flags = [FLAGS_WITH_VALUES.as_slice(), &SWITCHES].concat();
+                return Err(malformed(format!("A step does not take `{flag}`."))
+                    .help(format!("It takes {}.", flags.join(", ")))
+                    .suggest(flag, flags));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl PartialEq for Run {
+    fn eq(&self, other: &Run) -> bool {
+        self.words == other.words
+    }
+}
