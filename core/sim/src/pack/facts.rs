@@ -43,8 +43,6 @@ pub enum Replaces {
     Always,
     /// Unless the new value is one of these.
     UnlessTo(Vec<serde_json::Value>),
-    /// Unless it was not set before.
-    OnceSet,
 }
 
 impl Facts {

@@ -6,6 +6,7 @@ mod objects;
 mod plan;
 mod tamper;
 mod validate;
+mod work;
 
 use std::cell::RefCell;
 use std::rc::Rc;

@@ -189,7 +189,6 @@ impl Search<'_> {
     fn applies(&self, old: Option<&Value>, new: Option<&Value>) -> bool {
         match self.rule {
             Replaces::Always => !(old.is_none_or(is_zero) && new.is_none_or(is_zero)),
-            Replaces::OnceSet => !old.is_none_or(is_zero),
             Replaces::UnlessTo(harmless) => {
                 let new = new.and_then(|new| serde_json::to_value(json::Plain(new)).ok());
                 !harmless.contains(&new.unwrap_or_default())
