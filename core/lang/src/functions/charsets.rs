@@ -11,15 +11,17 @@ pub(super) enum Charset {
         is_big_endian: bool,
         has_mark: bool,
     },
-    /// A Windows set in which the bytes 0x80 to 0x9F are control codes, as in ISO 8859.
-    Iso(&'static Encoding),
+    /// Latin-1 with six Turkish letters.
+    Latin5,
     Web(&'static Encoding),
 }
 
 /// Names that the web knows and IANA does not, or for which OpenTofu has no table.
-const REFUSED: &str = "utf8 ascii sjis shift-jis ms932 windows-31j koi8 koi koi8_r koi8-ru mac-roman gb2312 csgb2312 chinese \
-    gb_2312 gb_2312-80 iso-ir-58 csiso58gb231280 ks_c_5601-1987 ks_c_5601-1989 ksc5601 ksc_5601 korean windows-949 iso-ir-149 \
-    big5-hkscs cn-big5 tis-620 iso-8859-11 dos-874 logical visual ucs-2 csunicode iso-10646-ucs-2";
+const REFUSED: &str = "\
+    utf8 ascii sjis shift-jis ms932 windows-31j koi8 koi koi8_r koi8-ru mac-roman gb2312 csgb2312 chinese \
+    gb_2312 gb_2312-80 iso-ir-58 csiso58gb231280 ks_c_5601-1987 ks_c_5601-1989 ksc5601 ksc_5601 korean \
+    windows-949 iso-ir-149 big5-hkscs cn-big5 tis-620 iso-8859-11 dos-874 logical visual ucs-2 csunicode \
+    iso-10646-ucs-2";
 
 impl Charset {
     pub fn named(name: &str) -> Option<Charset> {
@@ -32,6 +34,7 @@ impl Charset {
             "us-ascii" | "us" | "csascii" | "ansi_x3.4-1968" | "iso646-us" | "ibm367" | "cp367" => {
                 return Some(Charset::Prefix(0x7f));
             }
+            "csutf8" => return Some(Charset::Web(encoding_rs::UTF_8)),
             "latin-9" => return Some(Charset::Web(encoding_rs::ISO_8859_15)),
             "cp936" | "ms936" | "windows-936" => return Some(Charset::Web(encoding_rs::GBK)),
             _ if REFUSED.split(' ').any(|refused| refused == name) => return None,
@@ -42,7 +45,7 @@ impl Charset {
         Some(match encoding.name() {
             _ if name.starts_with("windows-") => Charset::Web(encoding),
             "windows-1252" => Charset::Prefix(0xff),
-            "windows-1254" => Charset::Iso(encoding),
+            "windows-1254" => Charset::Latin5,
             _ => Charset::Web(encoding),
         })
     }
@@ -51,10 +54,10 @@ impl Charset {
         match *self {
             Charset::Prefix(last) => text.chars().map(|c| u8::try_from(c).ok().filter(|byte| *byte <= last)).collect(),
             Charset::Utf16 { is_big_endian, has_mark } => {
-                let units = (has_mark && !text.is_empty()).then_some(0xfeff).into_iter().chain(text.encode_utf16());
+                let units = has_mark.then_some(0xfeff).into_iter().chain(text.encode_utf16());
                 Some(units.flat_map(if is_big_endian { u16::to_be_bytes } else { u16::to_le_bytes }).collect())
             }
-            Charset::Iso(encoding) => Charset::Web(encoding).encode(text).filter(|bytes| !bytes.iter().any(is_control)),
+            Charset::Latin5 => text.chars().map(|c| (0..=u8::MAX).find(|byte| latin5(*byte) == c)).collect(),
             Charset::Web(encoding) => {
                 let mut encoder = encoding.new_encoder();
                 let mut bytes =
@@ -74,8 +77,8 @@ impl Charset {
             (Charset::Utf16 { has_mark: true, .. }, [0xfe, 0xff, rest @ ..]) => (encoding_rs::UTF_16BE, rest),
             (Charset::Utf16 { is_big_endian: true, .. }, _) => (encoding_rs::UTF_16BE, bytes),
             (Charset::Utf16 { .. }, _) => (encoding_rs::UTF_16LE, bytes),
-            (Charset::Iso(_), _) if bytes.iter().any(is_control) => return None,
-            (Charset::Iso(encoding) | Charset::Web(encoding), _) => (*encoding, bytes),
+            (Charset::Latin5, _) => return Some(bytes.iter().copied().map(latin5).collect()),
+            (Charset::Web(encoding), _) => (*encoding, bytes),
         };
         let text = encoding.decode_without_bom_handling_and_without_replacement(bytes)?;
         // The web maps the gaps in a single-byte set to control codes.
@@ -84,6 +87,7 @@ impl Charset {
     }
 }
 
-fn is_control(byte: &u8) -> bool {
-    (0x80..=0x9f).contains(byte)
+fn latin5(byte: u8) -> char {
+    let turkish = "ÐÝÞðýþ".chars().zip("ĞİŞğış".chars()).find(|(replaced, _)| *replaced == char::from(byte));
+    turkish.map_or(byte.into(), |(_, letter)| letter)
 }

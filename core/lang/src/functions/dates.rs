@@ -129,7 +129,8 @@ pub(super) fn parse_moment(mut text: &str, strictness: Strictness) -> Option<Mom
         return Some(date.and_hms_opt(0, 0, 0)?.and_utc().fixed_offset());
     }
     let separator = text.get(..1).filter(|separator| *separator == "T" || (is_yaml && "t ".contains(separator)))?;
-    let hour = take_field(text, separator, if is_strict { 2 } else { 1 }, 2)?;
+    *text = if separator == " " { text.trim_start_matches(' ') } else { &text[1..] };
+    let hour = take_field(text, "", if is_strict { 2 } else { 1 }, 2)?;
     let (minute, second) = (take_field(text, ":", width, 2)?, take_field(text, ":", width, 2)?);
     let mut fraction = 0;
     if let Some(rest) = text.strip_prefix(|c| c == '.' || (c == ',' && !is_strict)) {
@@ -143,10 +144,12 @@ pub(super) fn parse_moment(mut text: &str, strictness: Strictness) -> Option<Mom
         _ => {
             let (sign, factor) = if text.starts_with('-') { ("-", -60) } else { ("+", 60) };
             let (hours, minutes) = (take_field(text, sign, 2, 2)?, take_field(text, ":", 2, 2)?);
-            (text.is_empty() && minutes < 60).then_some((hours * 60 + minutes) as i32 * factor)?
+            let fits = if is_strict { hours < 24 && minutes < 60 } else { hours <= 24 && minutes <= 60 };
+            (text.is_empty() && fits).then_some((hours * 60 + minutes) as i32 * factor)?
         }
     };
-    date.and_hms_nano_opt(hour, minute, second, fraction)?.and_local_timezone(FixedOffset::east_opt(offset)?).single()
+    let utc = date.and_hms_nano_opt(hour, minute, second, fraction)?.and_utc() - TimeDelta::seconds(offset.into());
+    Some(FixedOffset::east_opt(offset).map_or(utc.fixed_offset(), |zone| utc.with_timezone(&zone)))
 }
 
 fn nanoseconds(duration: &str) -> Option<i64> {
@@ -174,9 +177,10 @@ fn nanoseconds(duration: &str) -> Option<i64> {
             _ => return None,
         };
         let whole = format!("0{whole}").parse::<u64>().ok()?;
-        let fraction = format!("{fraction:0<18.18}").parse::<i128>().ok()?;
-        total =
-            total.checked_add(i128::from(whole) * i128::from(unit) + fraction * i128::from(unit) / 10i128.pow(18))?;
+        let fraction = &fraction[..fraction.len().min(19)];
+        let part =
+            format!("0{fraction}").parse::<f64>().ok()? * (unit as f64 / 10u64.pow(fraction.len() as u32) as f64);
+        total = total.checked_add(i128::from(whole) * i128::from(unit) + part as i128)?;
         rest = after;
         if rest.is_empty() {
             return i64::try_from(if duration.starts_with('-') { -total } else { total }).ok();
@@ -207,7 +211,11 @@ fn lay_out(layout: &str, at: &Moment) -> Outcome<String> {
         }
         rest = &rest[length..];
     }
-    if is_quoted { Err(Failure::at(0, "has a single quote that is not closed")) } else { Ok(result) }
+    if is_quoted && !layout.ends_with("''") {
+        Err(Failure::at(0, "has a single quote that is not closed"))
+    } else {
+        Ok(result)
+    }
 }
 
 fn field(letters: &str, at: &Moment) -> Option<String> {

@@ -1,8 +1,8 @@
 //! What every call goes through: arity, conversion, nulls, unknowns, marks, refinements and size limits.
 
-use yuba_value::{Marks, Refinements, Str, Type, Value};
+use yuba_value::{Marks, Str, Type, Value};
 
-use super::args::{Args, convert_argument};
+use super::args::{Args, convert_argument, joint_origin};
 use super::builtin::{Accepts, Builtin, MarkFlow, Param};
 use super::failure::{Failure, Outcome, Site, check_depth, check_size};
 use crate::eval::World;
@@ -96,17 +96,7 @@ impl Builtin {
         };
         check_size(result.weight())?;
         check_depth(result.depth() as usize)?;
-        Ok(if self.returns.is_never_null { not_null(result) } else { result })
-    }
-}
-
-fn not_null(value: Value) -> Value {
-    match value.as_unknown() {
-        Some(unknown) if unknown.ty != Type::Any => {
-            let refinements = Refinements { not_null: true, ..unknown.refinements.clone() };
-            Value::refined(unknown.ty.clone(), refinements, unknown.origin.clone()).with_marks(value.marks())
-        }
-        _ => value,
+        Ok(if self.returns.is_never_null { result.not_null() } else { result })
     }
 }
 
@@ -134,7 +124,7 @@ pub fn call_with(
     })
     .map_err(report)?;
 
-    let origin = || super::args::joint_origin(&prepared.values);
+    let origin = || joint_origin(&prepared.values);
     let result = if prepared.waits_for_type {
         Value::unknown(Type::Any, origin())
     } else if prepared.waits_for_value {

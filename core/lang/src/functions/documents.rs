@@ -27,7 +27,7 @@ pub(super) static FUNCTIONS: &[Builtin] = &[
             json::decode_implied(args.string(0)).map_err(|why| match args.string(0).starts_with('\u{feff}') {
                 true => Failure::at(0, "starts with a byte order mark, which JSON does not allow")
                     .help("Save the file without one."),
-                false => Failure::at(0, "is not valid JSON").because(why),
+                false => Failure::at(0, "cannot be decoded").because(why),
             })
         },
     },

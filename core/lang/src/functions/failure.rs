@@ -18,8 +18,12 @@ pub(super) struct Failure {
     inner: Diagnostics,
 }
 
-/// The headline of a refusal that OpenTofu would not make, which `try` and `can` therefore let through.
-pub(super) const PAST_LIMIT: &str = "Function call exceeds a limit";
+const PAST_LIMIT: &str = "Function call exceeds a limit";
+
+/// Whether this is a refusal that OpenTofu would not make. Its words never quote a value.
+pub(super) fn is_past_limit(error: &Diagnostic) -> bool {
+    [PAST_LIMIT, "Value is too large", "Value nests too deeply"].contains(&error.summary.as_str())
+}
 
 impl Failure {
     pub fn new(problem: &'static str) -> Failure {
@@ -60,7 +64,7 @@ impl Failure {
     }
 
     pub fn report(self, site: &Site, is_hidden: bool) -> Diagnostics {
-        let is_shown = |inner: &Diagnostic| !is_hidden || inner.summary == PAST_LIMIT;
+        let is_shown = |inner: &Diagnostic| !is_hidden || is_past_limit(inner);
         let place = |inner: Diagnostic| match inner.span {
             Some(_) if is_hidden => inner.at(site.span),
             Some(_) if inner.labels.len() < 4 => inner.label(site.span, "rendered from here"),

@@ -3,7 +3,7 @@
 use yuba_value::{Marks, Type, Value};
 
 use super::builtin::{Builtin, Param, Returns};
-use super::failure::{Failure, PAST_LIMIT};
+use super::failure::{Failure, is_past_limit};
 use crate::syntax::Expr;
 use crate::{Diagnostic, Diagnostics, Scope, Span, evaluate};
 
@@ -40,7 +40,7 @@ pub(super) fn find(name: &str, argument_count: usize) -> Option<Guard> {
 
 /// Catching a limit of ours, or a failure that is reported elsewhere, would give a value that OpenTofu does not.
 fn is_catchable(errors: &Diagnostics) -> bool {
-    !errors.is_empty() && errors.iter().all(|error| error.summary != PAST_LIMIT)
+    !errors.is_empty() && !errors.iter().any(is_past_limit)
 }
 
 fn first_success(arguments: &[Expr], scope: &dyn Scope, span: &Span) -> Result<Value, Diagnostics> {

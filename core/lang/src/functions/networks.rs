@@ -134,13 +134,14 @@ impl Range {
 
     /// The first subnet whose prefix is longer by the argument at `index`.
     fn narrowed(self, args: &Args, index: usize) -> Outcome<Range> {
-        let (new_bits, room) = (args.count(index)?, self.bits - self.length);
-        if new_bits > room as usize {
+        let (length, room) = (args.integer(index)?.saturating_add(self.length.into()), self.bits - self.length);
+        if length > self.bits.into() {
             return Err(
                 Failure::at(index, "makes the prefix longer than an address").because(format!("{room} bits are left"))
             );
         }
-        Ok(Range { length: self.length + new_bits as u32, ..self })
+        let length = length.try_into().map_err(|_| Failure::at(index, "makes the length of the prefix negative"))?;
+        Ok(Range { length, ..self })
     }
 }
 

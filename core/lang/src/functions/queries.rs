@@ -145,7 +145,8 @@ fn any_true(args: &Args, truths: impl Iterator<Item = Value>) -> Value {
 
 fn coalesce(args: &Args) -> Outcome<Value> {
     for index in 0..args.len() {
-        let value = args.convert(index, &args.returns)?;
+        // As in OpenTofu, a value that does not convert is passed over.
+        let Ok(value) = args.convert(index, &args.returns) else { continue };
         if !value.is_known() {
             return Ok(args.unknown());
         }

@@ -129,7 +129,7 @@ pub(super) static FUNCTIONS: &[Builtin] = &[
     },
     Builtin {
         name: "substr",
-        doc: "Takes some characters from an offset; a negative offset counts from the end, and a length of -1 takes the rest.",
+        doc: "Takes characters from an offset; a negative offset counts from the end, and length -1 takes the rest.",
         example: (r#"substr("eu-west", 3, -1)"#, r#""west""#),
         params: &[Param::string("text"), Param::number("offset"), Param::number("length")],
         returns: Returns::STRING,

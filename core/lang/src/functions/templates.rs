@@ -31,15 +31,19 @@ pub(super) static FUNCTIONS: &[Builtin] = &[
     },
 ];
 
-const DEEPEST: usize = 64;
+/// OpenTofu's own limit.
+const DEEPEST: usize = 1024;
+/// Each template may nest expressions deeply, so counting templates alone would not protect the stack.
+const MOST_STACK_BYTES: usize = 1 << 20;
 /// A template that calls itself twice would take for ever to reach the depth limit in every branch.
 const MOST_RENDERS: usize = 100_000;
 
+/// Kept since the outermost template began.
 #[derive(Clone, Copy, Default)]
 struct Nesting {
     depth: usize,
-    /// Since the outermost template began.
     renders: usize,
+    stack_start: usize,
 }
 
 thread_local! {
@@ -47,17 +51,16 @@ thread_local! {
 }
 
 fn nested(render: impl FnOnce() -> Outcome<Value>) -> Outcome<Value> {
-    let Nesting { depth, renders } = NESTING.get();
-    let renders = if depth == 0 { 0 } else { renders + 1 };
-    if depth >= DEEPEST || renders >= MOST_RENDERS {
-        NESTING.set(Nesting { depth, renders: MOST_RENDERS });
-        return Err(Failure::past_limit(format!(
-            "Templates may call one another {DEEPEST} levels deep, and {MOST_RENDERS} times in all."
-        )));
+    let before = NESTING.get();
+    let stack_here = std::ptr::from_ref(&before).addr();
+    let now = if before.depth == 0 { Nesting { stack_start: stack_here, ..Nesting::default() } } else { before };
+    if now.depth > DEEPEST || now.renders >= MOST_RENDERS || now.stack_start.abs_diff(stack_here) > MOST_STACK_BYTES {
+        NESTING.set(Nesting { renders: MOST_RENDERS, ..now });
+        return Err(Failure::past_limit("Templates call one another too deeply or too often.".into()));
     }
-    NESTING.set(Nesting { depth: depth + 1, renders });
+    NESTING.set(Nesting { depth: now.depth + 1, renders: now.renders + 1, ..now });
     let result = render();
-    NESTING.set(Nesting { depth, ..NESTING.get() });
+    NESTING.set(Nesting { depth: now.depth, ..NESTING.get() });
     result
 }
 

@@ -17,8 +17,9 @@ fn huge_results_are_refused_even_inside_try() {
         &format!(r#"join({wide}, split("", {wide}))"#),
         &format!(r#"yamldecode(replace({wide}, " ", "["))"#),
         &aliases,
+        &format!("[for text in [{wide}] : [for i in range(1000) : [text, text, text]]]"),
     ] {
         let error = Setting::default().error(&format!("try({call}, 0)"));
-        assert!(error.contains("limit"), "{call}: {error}");
+        assert!(error.contains("limit") || error.contains("too large"), "{call}: {error}");
     }
 }

@@ -84,8 +84,7 @@ fn formatlist(args: &Args) -> Outcome<Value> {
         let values: Vec<Value> =
             args[1..].iter().map(|value| value.items().map_or(value, |items| &items[row]).clone()).collect();
         if !values.iter().all(Value::is_wholly_known) {
-            let not_null = Refinements { not_null: true, ..Refinements::default() };
-            return Ok(Value::refined(Type::String, not_null, joint_origin(&values)));
+            return Ok(Value::unknown(Type::String, joint_origin(&values)).not_null());
         }
         let line = format(args.string(0), &values)?;
         weight += line.weight();

@@ -9,7 +9,7 @@ use crate::functions::failure::{Failure, Outcome, check_size};
 
 /// The form of `%v`.
 pub(super) fn shortest(number: &Number) -> String {
-    match (number.is_infinite(), number.is_negative()) {
+    match (number.is_infinite(), number.has_minus_sign()) {
         (true, false) => "+Inf".into(),
         (true, true) => "-Inf".into(),
         (false, is_negative) => format!("{}{}", if is_negative { "-" } else { "" }, general(number, None)),
@@ -19,7 +19,7 @@ pub(super) fn shortest(number: &Number) -> String {
 pub(super) fn render(verb: &Verb, argument: usize, number: &Number) -> Outcome<String> {
     check_size(verb.precision.unwrap_or(0) as u64)?;
     let sign = match () {
-        _ if number.is_negative() => "-",
+        _ if number.is_negative() || (number.has_minus_sign() && "eEfgG".contains(verb.letter)) => "-",
         _ if verb.has('+') => "+",
         _ if verb.has(' ') => " ",
         _ if number.is_infinite() => "+",
@@ -104,16 +104,12 @@ impl Decimal {
         Decimal::new(&[whole, fraction].concat(), whole.len() as i64)
     }
 
-    /// Doubles until nothing is left after the point: `n / 2^k` is `n × 5^k / 10^k`.
+    /// `n / 2^k` is `n × 5^k / 10^k`.
     fn exact(number: &Number) -> Decimal {
-        const STRIDE: usize = 32;
-        let (mut scaled, mut doublings) = (number.abs(), 0);
-        while let Some(next) = scaled.mul(&Number::from(1 << STRIDE)).filter(|_| !scaled.is_integer()) {
-            (scaled, doublings) = (next, doublings + STRIDE);
-        }
-        let whole = scaled.to_big_integer().unwrap_or_default().unsigned_abs();
-        let digits = (whole * UBig::from(5u8).pow(doublings)).to_string();
-        Decimal::new(&digits, digits.len() as i64 - doublings as i64)
+        let (significand, exponent) = number.to_parts().unwrap_or_default();
+        let factor = UBig::from(if exponent < 0 { 5u8 } else { 2 }).pow(exponent.unsigned_abs());
+        let digits = (significand.unsigned_abs() * factor).to_string();
+        Decimal::new(&digits, digits.len() as i64 + exponent.min(0) as i64)
     }
 
     /// Keeps `count` digits; an exact half goes to the even neighbour.

@@ -61,7 +61,7 @@ thread_local! {
 }
 
 impl Pattern {
-    const MOST_KEPT: usize = 64;
+    const MOST_KEPT: usize = 32;
     const LONGEST: usize = 100_000;
 
     fn compile(argument: usize, source: &str) -> Outcome<Rc<Pattern>> {
@@ -74,7 +74,7 @@ impl Pattern {
         }
         let invalid = |why: &str| Failure::at(argument, "is not a valid regular expression").because(why);
         let (translated, names) = translate::translate(source).map_err(invalid)?;
-        let regex = RegexBuilder::new(&translated).size_limit(1 << 26).build().map_err(|error| match error {
+        let regex = RegexBuilder::new(&translated).size_limit(1 << 24).build().map_err(|error| match error {
             regex::Error::Syntax(report) => invalid(report.rsplit("error: ").next().unwrap_or_default()),
             _ => too_large(),
         })?;

@@ -222,7 +222,8 @@ impl<'a> Translator<'a> {
 
     fn class_member(&mut self) -> Step {
         const NAMES: &str = "alnum alpha ascii blank cntrl digit graph lower print punct space upper word xdigit";
-        if let Some((name, rest)) = self.rest.strip_prefix("[:").and_then(|rest| rest.split_once(":]")) {
+        let named = self.rest.strip_prefix("[:").and_then(|rest| rest.split_once(':'));
+        if let Some((name, rest)) = named.and_then(|(name, rest)| Some((name, rest.strip_prefix(']')?))) {
             if !NAMES.split(' ').any(|known| known == name.strip_prefix('^').unwrap_or(name)) {
                 return Err("a class between `[:` and `:]` has an unknown name");
             }

@@ -50,6 +50,7 @@ impl Decoder<'_> {
         }
         let is_tagged = |name| node.tag.is_empty() || node.tag.strip_prefix(STANDARD_TAG) == Some(name);
         let value = match &node.event {
+            // A block scalar is a string, though OpenTofu first reads it as a plain one: `yes` gives "true".
             Event::Scalar { text, is_plain: false, .. } if node.tag.is_empty() => {
                 let resolved = scalar::resolve(&node).map_err(|why| invalid(node.line, why))?;
                 convert(&resolved, &Type::String).unwrap_or_else(|_| text.as_str().into())
