@@ -19,6 +19,10 @@ pub struct Inputs {
     pub environment: BTreeMap<Str, Str>,
     /// In command-line order.
     pub arguments: Vec<Argument>,
+    /// The variables of an approved plan, exactly as it holds them.
+    pub bound: BTreeMap<Str, Value>,
+    /// What an approved plan decided, exactly as [`Plan::variables`] holds it.
+    pub bound: BTreeMap<Str, Value>,
 }
 
 #[derive(Clone, Debug)]
@@ -80,7 +84,9 @@ impl Inputs {
                 Argument::File(path) => found.file(path),
             }
         }
-        let Collector { values, mut report, .. } = found;
+        found.values.extend(self.bound.iter().map(|(name, value)| (name.clone(), Ok(value.clone().into()))));
+        let Collector { mut values, mut report, .. } = found;
+        values.extend(self.bound.iter().map(|(name, value)| (name.clone(), Ok(value.clone().into()))));
         let unusable = || Value::unknown(Type::Any, Default::default()).into();
         let values = values.into_iter().map(|(name, given)| (name, report.keep(given).unwrap_or_else(unusable)));
         (values.collect(), report)

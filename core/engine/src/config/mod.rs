@@ -257,6 +257,12 @@ impl Module {
     }
 }
 
+impl Lifecycle {
+    pub fn has_conditions(&self) -> bool {
+        !(self.preconditions.is_empty() && self.postconditions.is_empty())
+    }
+}
+
 impl Repetition {
     pub fn expr(&self) -> Option<&Expr> {
         match self {

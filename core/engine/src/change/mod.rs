@@ -1,0 +1,11 @@
+//! Proposing, checking and comparing a change: plain functions over values, with no provider or graph in sight.
+
+mod check;
+mod ignore;
+mod origins;
+mod propose;
+
+pub(crate) use check::{first_departure, invalid_plan, replacing_paths, same_sensitivity};
+pub(crate) use ignore::{ignore_changes, ignore_paths};
+pub(crate) use origins::{as_dependents_see, trace_origins};
+pub(crate) use propose::{fill_blocks, propose};

@@ -1,0 +1,149 @@
+//! Which resources a node depends on, through any number of locals, variables and outputs.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+use yuba_lang::Span;
+use yuba_value::Str;
+
+use super::{Graph, Item, NodeId};
+use crate::{BlockAddr, Mode};
+
+/// A state lists every ancestor of each resource, which grows with the square of a chain's length.
+/// Past this many, it lists only the nearest; the order of deletes still follows from those.
+const MOST_RECORDED: usize = 1000;
+
+#[derive(Default)]
+pub(super) struct Ancestry {
+    nearest: OnceCell<Vec<Rc<[NodeId]>>>,
+}
+
+impl Graph<'_> {
+    /// For each node, the nearest nodes that it needs among those that `counts`.
+    pub(super) fn nearest(&self, counts: impl Fn(NodeId) -> bool) -> Vec<Rc<[NodeId]>> {
+        let mut nearest: Vec<Rc<[NodeId]>> = vec![Rc::default(); self.nodes.len()];
+        for &id in &self.order {
+            let needs = &self.nodes[id].needs;
+            let mut leading = needs.iter().filter(|&&need| counts(need) || !nearest[need].is_empty());
+            nearest[id] = match (leading.next(), leading.next()) {
+                (None, _) => continue,
+                (Some(&only), None) if !counts(only) => nearest[only].clone(),
+                _ => {
+                    let behind = |need| if counts(*need) { std::slice::from_ref(need) } else { &*nearest[*need] };
+                    let mut found: Vec<_> = needs.iter().flat_map(behind).copied().collect();
+                    found.sort_unstable();
+                    found.dedup();
+                    found.into()
+                }
+            };
+        }
+        nearest
+    }
+
+    pub fn nearest_resources(&self, id: NodeId) -> &[NodeId] {
+        &self.ancestry.nearest.get_or_init(|| self.nearest(|id| self.resource(id).is_some()))[id]
+    }
+
+    /// `None` when there are more than `limit`.
+    fn resource_ancestors(&self, id: NodeId, limit: usize) -> Option<Vec<NodeId>> {
+        let mut found = self.nearest_resources(id).to_vec();
+        let mut seen: FxHashSet<_> = found.iter().copied().collect();
+        let mut next = 0;
+        while let Some(&ancestor) = found.get(next) {
+            if found.len() > limit {
+                return None;
+            }
+            found.extend(self.nearest_resources(ancestor).iter().filter(|&&further| seen.insert(further)));
+            next += 1;
+        }
+        Some(found)
+    }
+
+    /// What a state records as the resource's `dependencies`, sorted.
+    pub fn dependencies(&self, id: NodeId) -> Arc<[BlockAddr]> {
+        let ancestors = self.resource_ancestors(id, MOST_RECORDED).unwrap_or_else(|| self.nearest_resources(id).into());
+        let mut blocks: Vec<_> = ancestors.into_iter().filter_map(|ancestor| self.block(ancestor)).collect();
+        blocks.sort();
+        blocks.into()
+    }
+
+    /// The resources whose pending changes make this data source or ephemeral resource wait for apply.
+    pub fn awaited_resources(&self, id: NodeId) -> Vec<NodeId> {
+        let all_behind = |id| self.resource_ancestors(id, usize::MAX).unwrap_or_default();
+        if self.resource(id).is_some_and(|(_, resource)| resource.lifecycle.has_conditions()) {
+            return all_behind(id);
+        }
+        let own = self.nodes[id].awaits.iter().map(|&awaited| (awaited, self.resource(awaited).is_none()));
+        let modules = std::iter::successors(Some(self.nodes[id].module), |&index| self.config.modules[index].parent);
+        let calls = modules.filter_map(|module| self.openings.get(&module)).map(|&open| &self.nodes[open]);
+        let inherited = calls.flat_map(|call| call.awaits.iter().map(|&awaited| (awaited, true)));
+        let mut awaited = Vec::new();
+        for (id, with_ancestors) in own.chain(inherited) {
+            awaited.extend(self.resource(id).map(|_| id));
+            awaited.extend(if with_ancestors { all_behind(id) } else { Vec::new() });
+        }
+        awaited
+    }
+
+    /// The nearest declarations that could have made a value in this node ephemeral.
+    pub fn ephemeral_sources(&self, id: NodeId) -> Vec<(Span, Str)> {
+        let (mut sources, mut pending, mut seen) = (Vec::new(), self.nodes[id].needs.clone(), FxHashSet::default());
+        while let Some(id) = pending.pop().filter(|_| sources.len() < 3) {
+            let is_source = match self.nodes[id].item {
+                _ if !seen.insert(id) => continue,
+                Item::Variable(_, variable) => variable.ephemeral,
+                Item::Output(_, output) => output.ephemeral,
+                Item::Resource(name, _) => name.mode == Mode::Ephemeral,
+                Item::Local(_) | Item::Close(_) => {
+                    pending.extend(&self.nodes[id].needs);
+                    continue;
+                }
+                _ => false,
+            };
+            let span = self.label(id).1.filter(|_| is_source);
+            sources.extend(span.map(|span| (span.clone(), format!("{} is ephemeral", self.address(id)).into())));
+        }
+        sources
+    }
+
+    /// Flags every node that a flagged node needs.
+    pub fn add_ancestors(&self, flags: &mut [bool]) {
+        for &id in self.order.iter().rev() {
+            if flags[id] {
+                self.nodes[id].needs.iter().for_each(|&need| flags[need] = true);
+            }
+        }
+    }
+
+    /// For each node, whether it needs a node that `is_flagged`, however indirectly.
+    pub fn descendants(&self, is_flagged: impl Fn(NodeId) -> bool) -> Vec<bool> {
+        let mut below = vec![false; self.nodes.len()];
+        for &id in &self.order {
+            below[id] = self.nodes[id].needs.iter().any(|&need| below[need] || is_flagged(need));
+        }
+        below
+    }
+
+    /// An ephemeral resource is opened only for something that uses it, or for its own conditions.
+    pub fn needed_ephemerals(&self) -> Vec<bool> {
+        let is_user = |item: &Item| match item {
+            Item::Resource(name, resource) => name.mode != Mode::Ephemeral || resource.lifecycle.has_conditions(),
+            Item::Variable(_, variable) => !variable.validations.is_empty(),
+            Item::Output(..) | Item::Check(..) | Item::Provider(..) | Item::Open(_) => true,
+            Item::Local(_) | Item::Close(_) => false,
+        };
+        let mut flags: Vec<_> = self.nodes.iter().map(|node| is_user(&node.item)).collect();
+        self.add_ancestors(&mut flags);
+        flags
+    }
+
+    /// `create_before_destroy` spreads to everything that such a resource depends on.
+    pub fn creates_first(&self) -> Vec<bool> {
+        let is_set = |item: &Item| matches!(item, Item::Resource(_, r) if r.lifecycle.create_before_destroy);
+        let mut flags: Vec<_> = self.nodes.iter().map(|node| is_set(&node.item)).collect();
+        self.add_ancestors(&mut flags);
+        flags
+    }
+}

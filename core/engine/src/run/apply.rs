@@ -1,0 +1,226 @@
+//! Carries out a plan, and keeps the statefile up to date while it does.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use rustc_hash::FxHashMap;
+use yuba_lang::{Diagnostic, Diagnostics};
+use yuba_value::{Stored, Str, Value};
+
+use super::ordering::weave;
+use super::selection::Selection;
+use super::validate::start_providers;
+use super::{interrupted, stored_providers};
+use crate::graph::{Graph, Item};
+use crate::inputs::{Given, settle};
+use crate::provider::Pool;
+use crate::walk::{Phase, Walk, schedule, unknown_as_null};
+use crate::{Action, Change, Config, Context, Goal, Inputs, InstanceAddr, Mode, Plan, State, Statefile, StoredOutput};
+
+/// With the time that a save takes, this keeps every finished operation durable within a second.
+const SAVE_AFTER: Duration = Duration::from_millis(300);
+
+pub struct Outcome {
+    pub state: State,
+    pub diagnostics: Diagnostics,
+    /// When false, `state` holds work that the statefile lacks, and must be rescued.
+    pub is_saved: bool,
+}
+
+pub(super) struct Applier<'a> {
+    pub walk: &'a Walk<'a>,
+    pub plan: &'a Plan,
+    pub state: RefCell<State>,
+    /// The changes to current objects that have not been reached yet.
+    pub waiting: RefCell<FxHashMap<&'a InstanceAddr, &'a Change>>,
+    /// The old objects that `create_before_destroy` has set aside in this run.
+    pub deposed: RefCell<FxHashMap<InstanceAddr, Str>>,
+    pub creates_first: Vec<bool>,
+    pub is_needed: Vec<bool>,
+    statefile: &'a Statefile,
+    /// When the oldest unsaved operation finished.
+    unsaved_since: Cell<Option<Duration>>,
+    is_saving: Cell<bool>,
+    pub cannot_save: Cell<bool>,
+}
+
+/// Uses the plan's own sources and variables; `inputs` give only the ephemeral ones.
+pub async fn apply(context: &Context, plan: &Plan, inputs: &Inputs, statefile: &Statefile) -> Outcome {
+    let context = &Context { workspace: plan.workspace.clone(), proposals: plan.proposals.clone(), ..context.clone() };
+    let prepared = check_plan(plan, statefile).map_err(Diagnostics::from).and_then(|()| {
+        let config = plan.config(context)?;
+        let given = bind_variables(context, plan, &config, inputs)?;
+        Ok((config, given))
+    });
+    let refused = |diagnostics: Diagnostics| Outcome { state: State::clone(&statefile.state()), diagnostics: diagnostics.tidy(), is_saved: true };
+    let (config, given) = match prepared {
+        Ok(prepared) => prepared,
+        Err(diagnostics) => return refused(diagnostics),
+    };
+    let (mut graph, mut report) = Graph::new(&config, stored_providers(&plan.prior_state));
+    let pool = Pool::new(context, &config);
+    report.extend(start_providers(&mut graph, &pool).await);
+    if report.has_errors() {
+        return refused(report);
+    }
+    let mut walk = Walk::new(context, &graph, &pool, &given, (Phase::Apply, Some(plan.planned_at)));
+    walk.is_lenient = plan.options.goal != Goal::Converge;
+    let applier = Applier::new(&walk, plan, statefile);
+    Box::pin(walk.attended(applier.run(), async || applier.save_if_due().await)).await;
+    applier.conclude().await
+}
+
+fn check_plan(plan: &Plan, statefile: &Statefile) -> Result<(), Diagnostic> {
+    let (basis, now) = (&plan.prior_state, statefile.state());
+    let (summary, detail) = if plan.errored {
+        ("This plan cannot be applied", "It has errors, so it shows only part of what is needed.".into())
+    } else if let Some((name, _)) = plan.variables.iter().find(|(_, value)| !value.is_wholly_known()) {
+        ("This plan cannot be applied", format!("The value of `var.{name}` is not known yet."))
+    } else if basis.lineage != now.lineage && !basis.lineage.is_empty() {
+        ("This plan is for another state", format!("{} is not the state that the plan was made from.", statefile.place()))
+    } else if (&basis.lineage, basis.serial) != (&now.lineage, now.serial) {
+        ("This plan is stale", format!("{} has changed since the plan was made.", statefile.place()))
+    } else {
+        return Ok(());
+    };
+    Err(Diagnostic::error(summary).detail(detail).help("Plan again."))
+}
+
+fn bind_variables(context: &Context, plan: &Plan, config: &Config, inputs: &Inputs) -> Result<BTreeMap<Str, Given>, Diagnostics> {
+    let (mut bound, (fresh, mut report)) = (plan.given(), inputs.collect(context, config.root()));
+    let is_explicit = |name: &str| {
+        let sets_it = |text: &Str| text.split_once('=').is_some_and(|(set, _)| set == name);
+        inputs.arguments.iter().any(|argument| matches!(argument, crate::Argument::Variable(text) if sets_it(text)))
+    };
+    for (name, variable) in &config.root().variables {
+        let fail = |summary, detail: String| Diagnostic::error(summary).at(&variable.span).detail(detail);
+        let settled = |given: Option<&Given>| settle(name, variable, given.cloned()).ok().map(|value| value.unmark_deep());
+        match fresh.get(name) {
+            Some(given) if variable.ephemeral => drop(bound.insert(name.clone(), given.clone())),
+            None if plan.ephemeral_variables.contains(name) => report.push(
+                fail("No value for an ephemeral variable", format!("`var.{name}` is not saved in a plan."))
+                    .help(format!("Give it again: `-var={name}=…`.")),
+            ),
+            Some(given) if is_explicit(name) && settled(Some(given)) != settled(bound.get(name)) => report.push(
+                fail("The plan has another value", format!("`var.{name}` was fixed when the plan was made."))
+                    .help("Leave the option out, or plan again."),
+            ),
+            _ => {}
+        }
+    }
+    if report.has_errors() { Err(report) } else { Ok(bound) }
+}
+
+impl<'a> Applier<'a> {
+    fn new(walk: &'a Walk<'a>, plan: &'a Plan, statefile: &'a Statefile) -> Applier<'a> {
+        let is_wanted = |change: &&Change| !matches!(change.action, Action::Delete | Action::Forget);
+        Applier {
+            walk,
+            plan,
+            state: RefCell::new(plan.prior_state.clone()),
+            waiting: RefCell::new(plan.changes.iter().filter(is_wanted).map(|change| (&change.address, change)).collect()),
+            deposed: RefCell::default(),
+            creates_first: walk.graph.creates_first(),
+            is_needed: walk.graph.needed_ephemerals(),
+            statefile,
+            unsaved_since: Cell::new(None),
+            is_saving: Cell::new(false),
+            cannot_save: Cell::new(false),
+        }
+    }
+
+    fn wanted(&self) -> Vec<bool> {
+        let (graph, plan) = (self.walk.graph, self.plan);
+        let mut wanted = match plan.options.goal {
+            Goal::Converge => return Selection::new(graph, &plan.prior_state, &plan.options).wanted,
+            Goal::Destroy | Goal::RefreshOnly => vec![false; graph.nodes.len()],
+        };
+        // Nothing is evaluated but what configures the providers that have something to delete.
+        let providers = plan.changes.iter().filter_map(|change| graph.provider_of_stored(&change.address, &change.provider));
+        providers.for_each(|id| wanted[id] = true);
+        graph.add_ancestors(&mut wanted);
+        wanted
+    }
+
+    async fn run(&self) {
+        let (walk, mut wanted) = (self.walk, self.wanted());
+        // An output that the plan knows keeps that value, so only its conditions call for another look.
+        for (id, node) in walk.graph.nodes.iter().enumerate().filter(|(_, node)| node.module == 0) {
+            if let Item::Output(name, _) = node.item {
+                wanted[id] &= self.plan.outputs.contains_key(name);
+            }
+        }
+        let mut tasks = walk.tasks(&wanted);
+        let deletes = weave(walk.graph, self.plan, &mut tasks);
+        let resource = async |id| self.resource(id).await;
+        schedule(&tasks, async |id| match id.checked_sub(wanted.len()).and_then(|index| deletes.get(index)) {
+            Some(group) => {
+                let work = walk.concurrently(&group.changes, async |change| self.delete(change).await);
+                walk.keep(Box::pin(work).await).is_some()
+            }
+            None => walk.node(id, &resource).await,
+        })
+        .await;
+    }
+
+    /// Call after each change to the state.
+    pub async fn changed(&self) {
+        self.unsaved_since.update(|since| since.or_else(|| Some(self.walk.context.machine.now())));
+        self.save_if_due().await;
+    }
+
+    async fn save_if_due(&self) {
+        let machine = &*self.walk.context.machine;
+        let is_due = self.unsaved_since.get().is_some_and(|since| machine.now().abs_diff(since) >= SAVE_AFTER);
+        if is_due && !self.cannot_save.get() && !self.is_saving.replace(true) {
+            self.unsaved_since.set(None);
+            let snapshot = self.state.borrow().clone();
+            // No more is started that could not be recorded. The last attempt, at the end, reports the cause.
+            self.cannot_save.set(self.statefile.save(snapshot, machine).await.is_err());
+            self.is_saving.set(false);
+        }
+    }
+
+    fn store_outputs(&self, state: &mut State, has_failed: bool) {
+        let evaluated = self.walk.outputs.borrow();
+        for (name, change) in &self.plan.outputs {
+            let planned = change.after.value();
+            let value = match evaluated.get(name) {
+                Some(value) if !planned.is_wholly_known() => value,
+                None if has_failed && change.action != Action::Delete => continue,
+                _ => &planned,
+            };
+            let sensitive = self.walk.graph.config.root().outputs.get(name).is_some_and(|output| output.sensitive);
+            match Stored::new(unknown_as_null(&Value::unmark_deep(value))) {
+                Ok(value) if !value.is_null() => state.outputs.insert(name.clone(), StoredOutput { value, sensitive }),
+                _ => state.outputs.remove(name),
+            };
+        }
+    }
+
+    async fn conclude(self) -> Outcome {
+        let (mut state, mut diagnostics) = (self.state.take(), self.walk.report.take());
+        diagnostics.extend(self.walk.is_interrupted().then(interrupted));
+        if self.cannot_save.get() {
+            let detail = "No further operation was started once the state could not be saved.";
+            diagnostics.push(Diagnostic::error("Apply stopped early").detail(detail));
+        }
+        let missed = self.waiting.borrow().keys().filter(|address| address.resource.mode == Mode::Managed).min().copied();
+        if let Some(address) = missed.filter(|_| !diagnostics.has_errors()) {
+            let detail = format!("The plan has {address}, but the configuration now gives other instances.");
+            diagnostics.push(Diagnostic::error("The plan no longer fits").detail(detail).help("Plan again."));
+        }
+        self.store_outputs(&mut state, diagnostics.has_errors());
+        state.checks = match self.plan.options.goal {
+            Goal::Converge => self.walk.checks(),
+            Goal::RefreshOnly => self.plan.checks.clone(),
+            Goal::Destroy => Vec::new(),
+        };
+        let saved = self.statefile.save(state.clone(), &*self.walk.context.machine).await;
+        let is_saved = diagnostics.keep(saved).is_some();
+        let stored = self.statefile.state();
+        (state.lineage, state.serial) = (stored.lineage.clone(), stored.serial.saturating_add(u64::from(!is_saved)));
+        Outcome { state, diagnostics: diagnostics.tidy(), is_saved }
+    }
+}

@@ -1,0 +1,85 @@
+//! `import` blocks: which instance adopts which existing object.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
+use yuba_lang::syntax::Expr;
+use yuba_lang::{Diagnostic, Diagnostics, Scope, Span, evaluate};
+use yuba_value::{Str, Type, Value, convert};
+
+use crate::provider::Remote;
+use crate::walk::expansion::{Slot, import_instances};
+use crate::walk::{Client, Names, Site, Walk};
+use crate::{BlockAddr, InstanceAddr, Key, Object, Target};
+
+/// Those of one resource block.
+#[derive(Default)]
+pub(super) struct Imports(BTreeMap<InstanceAddr, Wanted>);
+
+pub(super) struct Wanted {
+    pub id: Str,
+    span: Span,
+}
+
+fn plain(expr: &Expr, scope: &dyn Scope) -> Result<Value, Diagnostics> {
+    let value = evaluate(expr, scope)?;
+    let complaint = match value {
+        _ if !value.is_known() => "will be known only after apply, but an import is part of the plan",
+        _ if value.is_null() => "is null",
+        _ if value.marks().hides_content() => "is sensitive or ephemeral, but the plan shows it",
+        _ => return Ok(value),
+    };
+    Err(invalid(&expr.span, format!("This value {complaint}.")).into())
+}
+
+fn invalid(span: &Span, detail: impl Into<Str>) -> Diagnostic {
+    Diagnostic::error("Invalid import").at(span).detail(detail)
+}
+
+impl Imports {
+    pub fn new(walk: &Walk, block: &BlockAddr) -> Result<Imports, Diagnostics> {
+        let (mut all, root) = (BTreeMap::new(), Names::new(walk, &walk.root));
+        for import in walk.graph.config.root().imports.iter().filter(|import| import.block == *block) {
+            let slots = match &import.for_each {
+                Some(expr) => import_instances(expr, &root)?.into_iter().map(|(key, each)| Slot::new(key, each)).collect(),
+                None => vec![Slot::default()],
+            };
+            for slot in &slots {
+                let names = root.at(slot);
+                let target = Target::from_expr_with(&import.to, &mut |key| {
+                    let found = Key::from_value(&plain(key, &names)?);
+                    Ok(found.ok_or_else(|| invalid(&key.span, "A key is a whole number or a string."))?)
+                })?;
+                let id = convert(&plain(&import.id, &names)?, &Type::String).ok().and_then(|id| id.as_str().cloned());
+                let id = id.ok_or_else(|| invalid(&import.id.span, "`id` takes a string."))?;
+                let Some(address) = target.as_instance() else { continue };
+                if let Some(first) = all.insert(address, Wanted { id, span: import.span.clone() }) {
+                    let error = invalid(&import.span, format!("{target} is imported twice."));
+                    return Err(error.label(&first.span, "first imported here").into());
+                }
+            }
+        }
+        Ok(Imports(all))
+    }
+
+    pub fn id(&self, address: &InstanceAddr) -> Option<&Wanted> {
+        self.0.get(address)
+    }
+
+    pub fn check_targets(&self, declared: &FxHashSet<InstanceAddr>) -> Result<(), Diagnostics> {
+        let missing = self.0.iter().filter(|(address, _)| !declared.contains(address));
+        let errors = missing.map(|(address, wanted)| invalid(&wanted.span, format!("The configuration has no instance {address}.")));
+        errors.collect::<Diagnostics>().or_ok(())
+    }
+}
+
+pub(super) async fn import(site: &Site<'_>, client: &Client<'_>, wanted: &Wanted) -> Result<(Object, Remote), Diagnostics> {
+    let mut remote = client.import(&wanted.id).await?;
+    if remote.value.is_null() {
+        let detail = format!("The provider finds no {} with the id {:?}.", site.address.resource.ty, wanted.id);
+        return Err(Diagnostic::error("Nothing to import").at(&wanted.span).detail(detail).into());
+    }
+    // What the configuration calls sensitive stays hidden in the imported object too.
+    remote.value = remote.value.with_marks_of(&site.schema.block.null_write_only(&site.config()?));
+    Ok((client.encode(&remote, Object::default())?, remote))
+}

@@ -1,0 +1,33 @@
+//! The runs that the engine offers: validate, plan, apply, and a look at a state.
+
+mod apply;
+mod deletes;
+mod imports;
+mod inspect;
+mod operations;
+mod ordering;
+mod plan;
+mod planner;
+mod selection;
+mod triggers;
+mod validate;
+
+pub use apply::{Outcome, apply};
+pub use inspect::{console, schemas_of};
+pub use plan::plan;
+pub use validate::validate;
+
+use std::collections::BTreeSet;
+
+use yuba_lang::Diagnostic;
+
+use crate::{ProviderSource, State};
+
+fn stored_providers(state: &State) -> BTreeSet<ProviderSource> {
+    let sources: BTreeSet<_> = state.instances.values().map(|instance| &instance.provider.source).collect();
+    sources.into_iter().cloned().collect()
+}
+
+fn interrupted() -> Diagnostic {
+    Diagnostic::error("Interrupted").detail("The operations under way were finished, and no new one was started.")
+}

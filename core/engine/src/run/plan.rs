@@ -1,0 +1,174 @@
+//! A whole plan: moves, validation, the walk, and what is left over in the state.
+
+use std::collections::BTreeMap;
+
+use yuba_lang::{Diagnostic, Diagnostics};
+use yuba_value::{Marks, Stored, Str, Type, Value};
+
+use super::planner::Planner;
+use super::selection::Selection;
+use super::validate::{find_broken, require_files};
+use super::{interrupted, stored_providers};
+use crate::graph::Graph;
+use crate::inputs::{Given, settle};
+use crate::moves::Moves;
+use crate::provider::Pool;
+use crate::reference::Reference;
+use crate::walk::{Phase, Walk};
+use crate::{Action, Config, Context, Goal, Inputs, OutputChange, Plan, PlanOptions, State};
+
+/// With errors, the plan is marked as errored, and holds all that could still be planned.
+pub async fn plan(
+    context: &Context,
+    config: &Config,
+    inputs: &Inputs,
+    state: &State,
+    options: &PlanOptions,
+) -> (Plan, Diagnostics) {
+    let mut plan = Plan {
+        options: options.clone(),
+        proposals: context.proposals.clone(),
+        workspace: context.workspace.clone(),
+        planned_at: context.machine.now(),
+        prior_state: state.clone(),
+        root: context.folder.path.clone(),
+        label: context.folder.label.clone(),
+        sources: config.sources.clone(),
+        ..Plan::default()
+    };
+    let mut report = Diagnostics::default();
+    if !config.has_errors && report.keep(check_options(context, config, options)).is_some() {
+        let (given, problems) = inputs.collect(context, config.root());
+        report.extend(problems);
+        record_variables(&mut plan, config, &given);
+        report.extend(Box::pin(fill(&mut plan, context, config, &given)).await);
+    }
+    plan.errored = config.has_errors || report.has_errors();
+    (plan, report.tidy())
+}
+
+fn check_options(context: &Context, config: &Config, options: &PlanOptions) -> Result<(), Diagnostic> {
+    let conflict = |detail| Err(Diagnostic::error("Conflicting options").detail(detail));
+    match options.goal {
+        _ if !options.targets.is_empty() && !options.excludes.is_empty() => {
+            conflict("`-target` and `-exclude` cannot be used together.")
+        }
+        Goal::RefreshOnly if options.skip_refresh => conflict("`-refresh-only` with `-refresh=false` would do nothing."),
+        Goal::RefreshOnly | Goal::Destroy if !options.replace.is_empty() => {
+            conflict("`-replace` cannot be used with `-destroy` or `-refresh-only`.")
+        }
+        Goal::Destroy => Ok(()),
+        _ => require_files(context, config),
+    }
+}
+
+fn record_variables(plan: &mut Plan, config: &Config, given: &BTreeMap<Str, Given>) {
+    for (name, variable) in &config.root().variables {
+        let value = given.get(name).map(|given| &given.value);
+        if variable.ephemeral {
+            plan.ephemeral_variables.extend(value.map(|_| name.clone()));
+        } else if let Some(Ok(stored)) = value.or(variable.default.as_ref()).cloned().map(Stored::new) {
+            plan.variables.insert(name.clone(), stored);
+        }
+    }
+}
+
+async fn fill(plan: &mut Plan, context: &Context, config: &Config, given: &BTreeMap<Str, Given>) -> Diagnostics {
+    let mut state = std::mem::take(&mut plan.prior_state);
+    let (mut graph, mut report) = Graph::new(config, stored_providers(&state));
+    let pool = Pool::new(context, config);
+    report.extend(find_broken(context, &mut graph, &pool).await);
+    // A bad input is an error even where `-target` leaves its variable unused.
+    for (name, variable) in &config.root().variables {
+        let is_sound = report.keep(settle(name, variable, given.get(name).cloned())).is_some();
+        if let Some(id) = graph.named(0, Reference::Variable(name.clone())) {
+            graph.nodes[id].is_broken |= !is_sound;
+        }
+    }
+    let moves = Moves::apply(config, &mut state, &mut report);
+    let options = plan.options.clone();
+    let selection = Selection::new(&graph, &state, &options);
+    report.extend(check_selection(&selection, &moves, &options));
+
+    let mut walk = Walk::new(context, &graph, &pool, given, (Phase::Plan, Some(plan.planned_at)));
+    walk.is_lenient = options.goal != Goal::Converge;
+    let planner = Planner::new(&walk, &options, &selection, &moves, state);
+    walk.attended(planner.run(), async || ()).await;
+    report.extend(walk.report.take());
+    report.extend(walk.is_interrupted().then(interrupted));
+    if !report.has_errors() {
+        report.extend(planner.check_against_declared());
+    }
+    planner.finish(plan);
+    plan.checks = walk.checks();
+    plan.disabled = walk.disabled.take();
+    plan.outputs = output_changes(&plan.prior_state, config, &walk.outputs.take(), &options, selection.is_partial());
+    if options.goal == Goal::Destroy {
+        super::deletes::keep_unaffected_outputs(plan, &graph, &selection);
+    }
+    for (id, name, _) in graph.resources() {
+        let source = graph.bindings.get(&id).and_then(|binding| graph.source_of(binding.provider));
+        if source.and_then(|source| pool.started(source)).is_some_and(|found| found.is_guess(name.mode, &name.ty)) {
+            plan.guessed_types.insert(name.ty.clone());
+        }
+    }
+    for (address, instance) in &plan.prior_state.instances {
+        // For showing what `-target` left alone. Nothing is lost if its provider is missing.
+        let _ = pool.schema(&instance.provider.source, &address.resource).await;
+    }
+    plan.schemas = pool.schemas.take();
+    report
+}
+
+fn check_selection(selection: &Selection, moves: &Moves, options: &PlanOptions) -> Diagnostics {
+    let mut report = Diagnostics::default();
+    if !selection.is_partial() {
+        return report;
+    }
+    let flag = if options.targets.is_empty() { "-exclude" } else { "-target" };
+    report.push(
+        Diagnostic::warning("This plan is partial")
+            .detail(format!("`{flag}` leaves out part of the configuration, which may need changes too.")),
+    );
+    let ends = moves.origins.iter().flat_map(|(to, from)| [from, to]);
+    let left_out: Vec<_> = ends.filter(|end| !selection.covers(None, end)).map(ToString::to_string).collect();
+    report.extend((!left_out.is_empty()).then(|| {
+        Diagnostic::error("A move is left out")
+            .detail(format!("Moves are recorded all at once, but `{flag}` leaves out {}.", left_out.join(", ")))
+            .help("Cover both ends of each move, or first apply the moves with `-refresh-only`.")
+    }));
+    report
+}
+
+fn output_changes(
+    state: &State,
+    config: &Config,
+    values: &BTreeMap<Str, Value>,
+    options: &PlanOptions,
+    is_partial: bool,
+) -> BTreeMap<Str, OutputChange> {
+    let before = |name: &Str| match state.outputs.get(name) {
+        Some(stored) if stored.sensitive => stored.value.value().with_marks(Marks::SENSITIVE),
+        Some(stored) => stored.value.value(),
+        None => Value::null(Type::Any),
+    };
+    let change = |name: &Str, action, after: Value| {
+        let (before, after) = (Stored::new(before(name)).ok()?, Stored::new(after).ok()?);
+        Some((name.clone(), OutputChange { action, before, after }))
+    };
+    let is_destroy = options.goal == Goal::Destroy;
+    let is_gone = |name: &&Str| is_destroy || (!is_partial && !config.root().outputs.contains_key(*name));
+    let removed = state.outputs.keys().filter(is_gone).filter_map(|name| change(name, Action::Delete, Value::null(Type::Any)));
+    let evaluated = values.iter().filter(|_| !is_destroy).filter_map(|(name, after)| {
+        let is_sensitive = config.root().outputs.get(name)?.sensitive;
+        let action = match state.outputs.get(name) {
+            None if after.is_null() => Action::NoOp,
+            None => Action::Create,
+            Some(stored) if stored.value.is_null() && after.is_null() => Action::NoOp,
+            Some(stored) if stored.sensitive == is_sensitive && after.unmark_deep().equals(&stored.value).as_bool() == Some(true) => Action::NoOp,
+            Some(_) => Action::Update,
+        };
+        change(name, action, after.clone())
+    });
+    removed.chain(evaluated).collect()
+}

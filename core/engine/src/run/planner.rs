@@ -1,0 +1,333 @@
+//! Picks the action for each instance that the configuration wants.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use yuba_lang::{Diagnostic, Diagnostics};
+use yuba_value::{Str, Value};
+
+use super::imports::Imports;
+use super::selection::Selection;
+use crate::change::{ignore_changes, same_sensitivity};
+use crate::config::{Ignored, Resource};
+use crate::graph::NodeId;
+use crate::moves::Moves;
+use crate::provider::Remote;
+use crate::walk::{Client, Proposed, Site, Walk};
+use crate::{Action, BlockAddr, Change, Goal, InstanceAddr, Mode, ModuleAddr, Object, Plan, PlanOptions, Reason, State};
+
+pub(super) struct Planner<'a> {
+    pub walk: &'a Walk<'a>,
+    pub options: &'a PlanOptions,
+    pub selection: &'a Selection<'a>,
+    pub moves: &'a Moves,
+    /// Becomes the plan's prior state as objects are refreshed.
+    pub state: RefCell<State>,
+    /// The stored instances that no block has claimed yet.
+    pub stored: RefCell<FxHashMap<BlockAddr, Vec<InstanceAddr>>>,
+    pub declared: RefCell<FxHashSet<InstanceAddr>>,
+    pub changes: RefCell<BTreeMap<(InstanceAddr, Option<Str>), Change>>,
+    drift: RefCell<Vec<Change>>,
+    /// For each block, the module instances in which it has something to do.
+    pending: RefCell<FxHashMap<NodeId, BTreeSet<ModuleAddr>>>,
+    creates_first: Vec<bool>,
+    is_needed: Vec<bool>,
+}
+
+/// What all instances of one managed resource share.
+struct Shared {
+    dependencies: Arc<[BlockAddr]>,
+    creates_first: bool,
+    imports: Imports,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(
+        walk: &'a Walk<'a>,
+        options: &'a PlanOptions,
+        selection: &'a Selection<'a>,
+        moves: &'a Moves,
+        state: State,
+    ) -> Planner<'a> {
+        let mut stored = FxHashMap::<_, Vec<_>>::default();
+        state.instances.keys().for_each(|address| stored.entry(address.block()).or_default().push(address.clone()));
+        let (declared, changes, drift, pending) = Default::default();
+        Planner {
+            walk,
+            options,
+            selection,
+            moves,
+            state: RefCell::new(state),
+            stored: RefCell::new(stored),
+            declared,
+            changes,
+            drift,
+            pending,
+            creates_first: walk.graph.creates_first(),
+            is_needed: walk.graph.needed_ephemerals(),
+        }
+    }
+
+    pub async fn run(&self) {
+        let (walk, is_destroy) = (self.walk, self.options.goal == Goal::Destroy);
+        // A destroy first plans as usual, since providers may be configured from resources. It needs no more than that.
+        if is_destroy && self.state.borrow().instances.is_empty() {
+            return;
+        }
+        walk.run(&self.selection.wanted, async |id| self.resource(id).await).await;
+        walk.keep(self.unconfigured().await);
+        if is_destroy {
+            self.changes.take();
+            walk.keep(self.destroy().await);
+        }
+    }
+
+    async fn resource(&self, id: NodeId) -> Result<(), Diagnostics> {
+        let (walk, Some(block)) = (self.walk, self.walk.graph.block(id)) else { return Ok(()) };
+        let awaited = if block.resource.mode == Mode::Managed { Vec::new() } else { walk.graph.awaited_resources(id) };
+        let shared = Shared {
+            dependencies: walk.graph.dependencies(id),
+            creates_first: self.creates_first[id],
+            imports: if self.options.goal == Goal::Converge { Imports::new(walk, &block)? } else { Imports::default() },
+        };
+        let work = async |site: &Site| {
+            self.declared.borrow_mut().insert(site.address.clone());
+            match block.resource.mode {
+                _ if !self.selection.covers(Some(id), &site.address) => Ok(super::inspect::stored_value(site, &self.state.borrow())),
+                Mode::Managed => self.managed(site, &shared).await,
+                Mode::Data => self.data(site, self.must_wait(site, &awaited)).await,
+                Mode::Ephemeral => site.open(!self.is_needed[id] || self.must_wait(site, &awaited)).await,
+            }
+        };
+        walk.each_instance(id, work).await?;
+        shared.imports.check_targets(&self.declared.borrow())?;
+        let stored = self.stored.borrow_mut().remove(&block).unwrap_or_default();
+        self.unwanted(Some(id), &stored).await
+    }
+
+    /// Whether something that a data source or ephemeral resource waits for has a change pending.
+    fn must_wait(&self, site: &Site, awaited: &[NodeId]) -> bool {
+        let (graph, pending) = (self.walk.graph, self.pending.borrow());
+        let is_other_kind = |&&id: &&NodeId| graph.resource(id).is_some_and(|(name, _)| name.mode != site.address.resource.mode);
+        awaited.iter().filter(is_other_kind).any(|id| {
+            let is_sibling = graph.nodes[*id].module == graph.nodes[site.id].module;
+            pending.get(id).is_some_and(|modules| !is_sibling || modules.contains(&site.address.module))
+        })
+    }
+
+    pub fn change(&self, client: &Client, action: Action, before: &Value, after: &Value) -> Result<Change, Diagnostics> {
+        Ok(Change {
+            address: client.address.clone(),
+            deposed: client.deposed.cloned(),
+            moved_from: self.moves.origins.get(client.address).cloned(),
+            provider: client.provider_address().clone(),
+            action,
+            reason: None,
+            before: client.stored(before.clone())?,
+            after: client.stored(after.clone())?,
+            replace_paths: Vec::new(),
+            write_only: Vec::new(),
+            importing: None,
+            notes: Vec::new(),
+            private: Vec::new(),
+        })
+    }
+
+    /// Adds a change to the plan, and fails if it breaks `prevent_destroy`.
+    pub fn record(&self, id: Option<NodeId>, change: Change) -> Result<(), Diagnostics> {
+        if let Some(id) = id.filter(|_| change.action != Action::NoOp) {
+            self.pending.borrow_mut().entry(id).or_default().insert(change.address.module.clone());
+        }
+        let destroys = change.deposed.is_none() && (change.action == Action::Delete || change.action.is_replace());
+        let resource = id.and_then(|id| self.walk.graph.resource(id)).map(|(_, resource)| resource);
+        let refusal = resource.filter(|resource| destroys && resource.lifecycle.prevent_destroy);
+        let refusal = refusal.map(|resource| prevented(resource, &change));
+        self.changes.borrow_mut().insert((change.address.clone(), change.deposed.clone()), change);
+        refusal.map_or(Ok(()), |error| Err(error.into()))
+    }
+
+    /// Brings a stored object up to date, in the prior state too. `None` when there is none, or it is gone.
+    pub async fn refreshed(&self, client: &Client<'_>, should_read: bool) -> Result<Option<(Object, Remote)>, Diagnostics> {
+        let (address, deposed) = (client.address, client.deposed);
+        let Some(object) = self.state.borrow().object(address, deposed).cloned() else { return Ok(None) };
+        let (moved_from, source) = (self.moves.origins.get(address), self.state.borrow().instances[address].provider.source.clone());
+        let is_retyped = |from: &&InstanceAddr| from.resource.ty != address.resource.ty || source != client.provider_address().source;
+        let was = moved_from.filter(is_retyped).map(|from| (&source, from.resource.ty.as_str()));
+        let stored = client.upgrade(&object, was).await?;
+        let live = if should_read { client.refresh(&stored).await? } else { stored.clone() };
+        let action = if live.value.is_null() { Action::Delete } else if live.value == stored.value { Action::NoOp } else { Action::Update };
+        if deposed.is_none() && was.is_none() && (action != Action::NoOp || moved_from.is_some()) {
+            self.drift.borrow_mut().push(self.change(client, action, &stored.value, &live.value)?);
+        }
+        if live.value.is_null() {
+            self.state.borrow_mut().take(address, deposed);
+            return Ok(None);
+        }
+        let object = client.encode(&live, object)?;
+        self.state.borrow_mut().put(address, deposed, client.provider_address(), object.clone());
+        Ok(Some((object, live)))
+    }
+
+    async fn managed(&self, site: &Site<'_>, shared: &Shared) -> Result<Option<Value>, Diagnostics> {
+        let client = site.client()?;
+        let importing = shared.imports.id(&site.address).filter(|_| self.state.borrow().object(&site.address, None).is_none());
+        let found = match importing {
+            Some(import) => Some(super::imports::import(site, &client, import).await?),
+            None => self.refreshed(&client, !self.options.skip_refresh).await?,
+        };
+        let (mut object, prior) = found.map_or((None, client.nothing()), |(object, prior)| (Some(object), prior));
+        let mut keep = |is_settled: bool| {
+            let Some(mut object) = object.clone() else { return };
+            object.create_before_destroy = shared.creates_first;
+            // Until a change is applied, the old dependencies still decide the order of deletes.
+            if is_settled {
+                object.dependencies = shared.dependencies.clone();
+            } else if !self.options.skip_refresh && object.dependencies != shared.dependencies {
+                let merged: BTreeSet<_> = object.dependencies.iter().chain(&*shared.dependencies).cloned().collect();
+                object.dependencies = merged.into_iter().collect();
+            }
+            self.state.borrow_mut().put(&site.address, None, client.provider_address(), object);
+        };
+        site.preconditions()?;
+        let value = if self.options.goal == Goal::RefreshOnly {
+            keep(false);
+            Some(prior.value).filter(|value| !value.is_null())
+        } else {
+            let is_tainted = object.as_ref().is_some_and(|object| object.tainted);
+            let mut change = self.choose(site, &client, &prior, is_tainted, shared.creates_first).await?;
+            change.importing = importing.map(|import| import.id.clone());
+            keep(change.action == Action::NoOp);
+            let after = change.after.value();
+            self.record(Some(site.id), change)?;
+            Some(after)
+        };
+        site.postconditions(&value.clone().unwrap_or_else(|| Value::unknown(site.schema.block.ty().clone(), Default::default())))?;
+        Ok(value)
+    }
+
+    async fn choose(
+        &self,
+        site: &Site<'_>,
+        client: &Client<'_>,
+        prior: &Remote,
+        is_tainted: bool,
+        creates_first: bool,
+    ) -> Result<Change, Diagnostics> {
+        let is_triggered = self.is_triggered(site)?;
+        let (config, nothing) = (site.config()?, client.nothing());
+        client.validate(&config).await?;
+        let base = if is_tainted { &nothing } else { prior };
+        let (mut action, Proposed { mut object, replace_paths }, _) = propose_update(site, client, base, &config).await?;
+        let is_forced = action != Action::Create && (is_triggered || self.options.replace.contains(&site.address));
+        let reason = [
+            (is_triggered, Reason::Triggered),
+            (is_tainted, Reason::Tainted),
+            (is_forced, Reason::Requested),
+            (action.is_replace(), Reason::CannotUpdate),
+        ];
+        let reason = reason.into_iter().find_map(|(holds, reason)| holds.then_some(reason));
+        if is_forced || action.is_replace() {
+            // The new object starts from the configuration, with nothing ignored.
+            object = client.plan(&Remote { private: object.private, ..nothing }, &config, &Ignored::default()).await?.object;
+        }
+        if is_tainted || is_forced || action.is_replace() {
+            action = if creates_first { Action::CreateThenDelete } else { Action::DeleteThenCreate };
+        }
+        let write_only = if action == Action::NoOp { Vec::new() } else { site.schema.block.write_only_paths(&config) };
+        let change = self.change(client, action, &prior.value, &object.value)?;
+        Ok(Change { reason, replace_paths, write_only, private: object.private, ..change })
+    }
+
+    async fn data(&self, site: &Site<'_>, must_wait: bool) -> Result<Option<Value>, Diagnostics> {
+        site.preconditions()?;
+        let (config, client) = (site.config()?, site.client()?);
+        self.state.borrow_mut().take(&site.address, None);
+        let is_nested = site.resource.check.is_some();
+        let (value, reason) = match (config.is_wholly_known(), must_wait) {
+            (false, _) => (client.placeholder(&config), Some(Reason::ConfigUnknown)),
+            (_, true) => (client.placeholder(&config), Some(Reason::DependencyPending)),
+            _ => match client.read_data(&config).await {
+                Ok(value) if is_nested => (value, Some(Reason::CheckNested)),
+                Ok(value) if !value.is_wholly_known() => (value, Some(Reason::DependencyPending)),
+                Ok(value) => (value, None),
+                Err(errors) if is_nested => {
+                    site.fail_own_check(errors);
+                    (client.placeholder(&config), Some(Reason::CheckNested))
+                }
+                Err(errors) => return Err(errors),
+            },
+        };
+        if value.is_wholly_known() && matches!(reason, None | Some(Reason::CheckNested)) {
+            let object = client.encode(&value.clone().into(), Object::default())?;
+            self.state.borrow_mut().put(&site.address, None, client.provider_address(), object);
+        }
+        if reason.is_some() && self.options.goal != Goal::RefreshOnly {
+            let change = self.change(&client, Action::Read, &client.nothing().value, &value)?;
+            self.record(Some(site.id), Change { reason, ..change })?;
+        }
+        site.postconditions(&value)?;
+        Ok(Some(value))
+    }
+
+    /// The errors and warnings that need every instance to be known.
+    pub fn check_against_declared(&self) -> Diagnostics {
+        let declared = self.declared.borrow();
+        let missed = self.options.replace.iter().filter(|address| !declared.contains(address));
+        let mut report: Diagnostics = (missed.map(|address| {
+            Diagnostic::warning("Nothing to replace")
+                .detail(format!("`-replace={address}` matches no instance."))
+                .help("For a resource with `count` or `for_each`, give the instance's key too.")
+        }))
+        .collect();
+        if self.moves.has_statements() && !self.selection.is_partial() && self.options.goal != Goal::Destroy {
+            let instances: Vec<_> = declared.iter().cloned().collect();
+            report.extend(self.moves.validate(self.walk.graph.config, &self.walk.module_instances(), &instances));
+        }
+        report
+    }
+
+    pub fn finish(self, plan: &mut Plan) {
+        plan.changes = self.changes.into_inner().into_values().collect();
+        plan.drift = self.drift.into_inner();
+        plan.drift.sort_by(|a, b| a.address.cmp(&b.address));
+        plan.prior_state = self.state.into_inner();
+    }
+}
+
+/// What the provider would do to make `prior` match the configuration, and the configuration that it was sent.
+/// A replacement is answered as `DeleteThenCreate`.
+pub(super) async fn propose_update(
+    site: &Site<'_>,
+    client: &Client<'_>,
+    prior: &Remote,
+    config: &Value,
+) -> Result<(Action, Proposed, Value), Diagnostics> {
+    let ignored = &site.resource.lifecycle.ignore_changes;
+    let sent = ignore_changes(&site.schema.block, ignored, &prior.value, config);
+    let proposed = client.plan(prior, &sent, ignored).await?;
+    let (before, after) = (&prior.value, &proposed.object.value);
+    let action = if before.is_null() {
+        Action::Create
+    } else if !proposed.replace_paths.is_empty() {
+        Action::DeleteThenCreate
+    } else if is_same_content(before, after) && same_sensitivity(before, after) {
+        Action::NoOp
+    } else {
+        Action::Update
+    };
+    Ok((action, proposed, sent))
+}
+
+pub(super) fn is_same_content(a: &Value, b: &Value) -> bool {
+    a.unmark_deep().equals(&b.unmark_deep()).as_bool() == Some(true)
+}
+
+fn prevented(resource: &Resource, change: &Change) -> Diagnostic {
+    let fate = if change.action.is_replace() { "replace" } else { "destroy" };
+    Diagnostic::error("Protected from being destroyed")
+        .at(&resource.span)
+        .detail(format!("This plan would {fate} {}, which has `prevent_destroy = true`.", change.address))
+        .help("Undo the edit that causes this, or remove `prevent_destroy` if you mean it.")
+}

@@ -1,0 +1,229 @@
+//! Evaluates a block's body to the object that its schema describes, `dynamic` blocks included.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use yuba_lang::eval::Bindings;
+use yuba_lang::syntax::{Attribute, Block, Body, Name};
+use yuba_lang::{Diagnostic, Diagnostics, Scope, Span, evaluate};
+use yuba_value::{Origin, Path, PathStep, Str, Type, Value, convert};
+
+use super::all_of;
+use crate::config::reader::{check_labels, missing_argument, unexpected_argument, unexpected_block};
+use crate::{AttributeSchema, BlockSchema, Nested, Nesting};
+
+/// The block that a body belongs to, for messages.
+#[derive(Clone, Copy)]
+pub(super) struct Owner<'a> {
+    pub name: &'a str,
+    pub header: &'a Span,
+}
+
+pub(super) fn decode(body: &Body, schema: &BlockSchema, owner: Owner, scope: &dyn Scope) -> Result<Value, Diagnostics> {
+    let labels_of = |name: &str| match schema.blocks.get(name) {
+        Some(nested) => Some(usize::from(nested.nesting == Nesting::Map)),
+        None => (name == "dynamic").then_some(1),
+    };
+    let body = body.with_blocks(&labels_of)?;
+    let mut written = BTreeMap::<&Str, Vec<&Block>>::new();
+    for block in &body.blocks {
+        written.entry(&kind_of(block).text).or_default().push(block);
+    }
+    check_names(&body, schema, owner)?;
+    let attributes = schema.attributes.iter().map(|(name, attribute)| {
+        let value = match (body.attribute(name), written.get(name).zip(written_as_blocks(attribute, &written, name))) {
+            (Some(given), _) => argument(given, attribute, scope)?,
+            (None, Some((blocks, nested))) => nested_blocks(name, blocks, &nested, owner, scope)?,
+            (None, None) if attribute.required => return Err(missing_argument(name, owner.header).into()),
+            (None, None) => Value::null(attribute.ty.clone()),
+        };
+        Ok((name.clone(), value))
+    });
+    let blocks = schema.blocks.iter().map(|(name, nested)| {
+        let blocks = written.get(name).map_or(&[][..], Vec::as_slice);
+        Ok((name.clone(), nested_blocks(name, blocks, nested, owner, scope)?))
+    });
+    all_of(attributes.chain(blocks)).map(Value::object)
+}
+
+/// For a `dynamic` block, the kind that it generates.
+fn kind_of(block: &Block) -> &Name {
+    block.labels.first().filter(|_| block.kind.text == "dynamic").unwrap_or(&block.kind)
+}
+
+/// The old SDK has arguments that hold a list or set of objects, and that people write as blocks.
+fn object_element(attribute: &AttributeSchema) -> Option<(Nesting, &yuba_value::ObjectType)> {
+    match (&attribute.ty, attribute.ty.element()?) {
+        _ if attribute.nested.is_some() => None,
+        (Type::List(_), Type::Object(object)) => Some((Nesting::List, object)),
+        (Type::Set(_), Type::Object(object)) => Some((Nesting::Set, object)),
+        _ => None,
+    }
+}
+
+fn written_as_blocks(attribute: &AttributeSchema, written: &BTreeMap<&Str, Vec<&Block>>, name: &Str) -> Option<Nested> {
+    let (nesting, object) = object_element(attribute).filter(|_| written.contains_key(name))?;
+    let optional = |(name, ty): &(Str, Type)| (name.clone(), AttributeSchema { optional: true, ..AttributeSchema::new(ty.clone()) });
+    let block = Arc::new(BlockSchema::new(object.attributes().iter().map(optional).collect(), BTreeMap::new()));
+    Some(Nested { nesting, block, min_items: 0, max_items: 0 })
+}
+
+fn check_names(body: &Body, schema: &BlockSchema, owner: Owner) -> Result<(), Diagnostics> {
+    let offered = || {
+        let configurable = schema.attributes.iter().filter(|(_, attribute)| attribute.is_configurable());
+        let arguments: Vec<_> = configurable.map(|(name, _)| name.as_str()).collect();
+        (format!("`{}`", owner.name), arguments, schema.blocks.keys().map(Str::as_str).collect::<Vec<_>>())
+    };
+    let mut report = Diagnostics::default();
+    for Attribute { name, .. } in body.attributes.iter().filter(|a| !schema.attributes.contains_key(&a.name.text)) {
+        let (place, arguments, blocks) = offered();
+        report.push(unexpected_argument(name, &place, &arguments, &blocks));
+    }
+    for kind in body.blocks.iter().map(kind_of).filter(|kind| !schema.blocks.contains_key(&kind.text)) {
+        if schema.attributes.get(&kind.text).and_then(object_element).is_none() || body.attribute(&kind.text).is_some() {
+            let (place, arguments, blocks) = offered();
+            report.push(unexpected_block(kind, &place, &arguments, &blocks));
+        }
+    }
+    report.or_ok(())
+}
+
+/// In a nested attribute, whatever is not required may be left out.
+fn constraint(attribute: &AttributeSchema) -> Type {
+    let Some(nested) = &attribute.nested else { return attribute.ty.clone() };
+    let inner = || nested.block.attributes.iter();
+    let optional = inner().filter(|(_, attribute)| !attribute.required).map(|(name, _)| name.clone()).collect();
+    let object = Type::object_with_optional(inner().map(|(name, inner)| (name.clone(), constraint(inner))), optional);
+    match nested.nesting {
+        Nesting::Single | Nesting::Group => object,
+        Nesting::List => Type::list(object),
+        Nesting::Set => Type::set(object),
+        Nesting::Map => Type::map(object),
+    }
+}
+
+fn argument(given: &Attribute, schema: &AttributeSchema, scope: &dyn Scope) -> Result<Value, Diagnostics> {
+    let (name, value) = (&given.name.text, evaluate(&given.value, scope)?);
+    let fail = |summary, detail: String| Diagnostic::error(summary).at(&given.value.span).detail(detail);
+    if !schema.is_configurable() && !value.is_null() && value.is_known() {
+        let error = fail("Read-only attribute", format!("The provider decides `{name}`, so it cannot be set."));
+        return Err(error.help("Remove the argument.").into());
+    }
+    let is_hidden = value.deep_marks().hides_content() || schema.write_only;
+    Ok(convert(&value, &constraint(schema)).map_err(|why| {
+        let why = if is_hidden { why.message.to_string() } else { why.to_string() };
+        fail("Wrong type", format!("`{name}` takes {}: {why}.", schema.ty.with_article()))
+    })?)
+}
+
+/// The blocks of one kind, each with its label and place; or the origin of an unknown `for_each`.
+type Generated = Result<Vec<(Option<Str>, Span, Value)>, Origin>;
+
+fn nested_blocks(name: &Str, blocks: &[&Block], nested: &Nested, owner: Owner, scope: &dyn Scope) -> Result<Value, Diagnostics> {
+    if blocks.is_empty() && nested.min_items == 0 {
+        return Ok(nested.empty_value());
+    }
+    let generated = all_of(blocks.iter().map(|block| {
+        if block.kind.text == "dynamic" {
+            return dynamic(block, name, nested, scope);
+        }
+        check_labels(block, usize::from(nested.nesting == Nesting::Map))?;
+        let value = decode(&block.body, &nested.block, Owner { name, header: &block.header }, scope)?;
+        Ok(Ok(vec![(block.labels.first().map(|label| label.text.clone()), block.header.clone(), value)]))
+    }))?;
+    let items: Vec<_> = match generated.into_iter().collect::<Result<Vec<_>, _>>() {
+        Ok(items) => items.into_iter().flatten().collect(),
+        Err(origin) => return Ok(Value::unknown(nested.block_type(), origin)),
+    };
+    let most = if nested.is_single() { 1 } else { nested.max_items };
+    if let Some((_, span, _)) = items.get(most).filter(|_| most > 0) {
+        let detail = format!("`{}` takes at most {most} `{name}` block(s).", owner.name);
+        return Err(Diagnostic::error("Too many blocks").at(span).detail(detail).into());
+    }
+    if items.len() < nested.min_items {
+        let detail = format!("`{}` needs at least {} `{name}` block(s).", owner.name, nested.min_items);
+        return Err(Diagnostic::error("Missing block").at(owner.header).detail(detail).into());
+    }
+    let (element, is_open) = (nested.block.ty().clone(), nested.block_type() == Type::Any);
+    let labelled = items.iter().map(|(label, _, value)| (label.clone().unwrap_or_default(), value.clone()));
+    let mut values = items.iter().map(|(_, _, value)| value.clone());
+    Ok(match nested.nesting {
+        Nesting::Single | Nesting::Group => values.next().unwrap_or_else(|| nested.empty_value()),
+        Nesting::List if is_open => Value::tuple(values),
+        Nesting::List => Value::list(element, values),
+        Nesting::Set => Value::set(element, values),
+        Nesting::Map if is_open => Value::object(labelled),
+        Nesting::Map => Value::map(element, labelled),
+    })
+}
+
+fn dynamic(block: &Block, name: &Str, nested: &Nested, scope: &dyn Scope) -> Result<Generated, Diagnostics> {
+    check_labels(block, 1)?;
+    let body = block.body.with_blocks(&|kind| (kind == "content").then_some(0))?;
+    let fail = |span, detail: &str| Diagnostics::from(Diagnostic::error("Invalid dynamic block").at(span).detail(detail));
+    let arguments = ["for_each", "iterator", "labels"];
+    let known = &arguments[..if nested.nesting == Nesting::Map { 3 } else { 2 }];
+    if let Some(stray) = body.attributes.iter().find(|attribute| !known.contains(&attribute.name.text.as_str())) {
+        return Err(unexpected_argument(&stray.name, "A `dynamic` block", known, &["content"]).into());
+    }
+    let [content] = &body.blocks[..] else { return Err(fail(&block.header, "It needs exactly one `content` block.")) };
+    if content.kind.text != "content" {
+        return Err(unexpected_block(&content.kind, "A `dynamic` block", known, &["content"]).into());
+    }
+    let iterator = match body.attribute("iterator") {
+        None => name.clone(),
+        Some(given) => match given.value.as_native()?.as_reference() {
+            Some((iterator, [])) => iterator.clone(),
+            _ => return Err(fail(&given.value.span, "`iterator` is a single name, without quotes.")),
+        },
+    };
+    let for_each = &body.attribute("for_each").ok_or_else(|| missing_argument("for_each", &block.header))?.value;
+    let collection = evaluate(for_each, scope)?;
+    if collection.is_null() || collection.ty().is_primitive() {
+        let error = Diagnostic::error("Invalid dynamic block").at(&for_each.span);
+        let error = error.detail("`for_each` takes a list, set or map, which cannot be null.");
+        return Err(error.help("For a block that is there or not, write `condition ? [1] : []`.").into());
+    }
+    let generate = |key: Value, value: Value| {
+        let each = Value::object([("key".into(), key), ("value".into(), value)]).with_marks(collection.marks());
+        let scope = Bindings { parent: scope, names: &[(iterator.clone(), each)] };
+        let label = body.attribute("labels").map(|labels| {
+            let first = evaluate(&labels.value, &scope)?.items().and_then(|items| items.first().cloned());
+            let label = first.and_then(|label| convert(&label, &Type::String).ok()).filter(|l| l.marks().is_empty());
+            label.and_then(|l| l.as_str().cloned()).ok_or_else(|| fail(&labels.value.span, "A label is a known string."))
+        });
+        let value = decode(&content.body, &nested.block, Owner { name, header: &content.header }, &scope)?;
+        Ok((label.transpose(), value.with_marks(collection.marks())))
+    };
+    if !collection.is_known() {
+        let unknown = Value::unknown(Type::Any, collection.origin());
+        return generate(unknown.clone(), unknown).map(|_| Err(collection.origin()));
+    }
+    let is_set = matches!(collection.ty(), Type::Set(_));
+    let generated = collection.children().map(|(step, value)| {
+        let key = match step {
+            PathStep::Attribute(key) | PathStep::Key(key) => Value::string(key),
+            PathStep::Index(_) if is_set => value.clone(),
+            PathStep::Index(index) => index.into(),
+        };
+        let (label, value) = generate(key, value.clone())?;
+        Ok((label?, block.header.clone(), value))
+    });
+    generated.collect::<Result<_, _>>().map(Ok)
+}
+
+/// Where in `body` the part at `path` is written, as nearly as can be told.
+pub(super) fn locate(body: &Body, path: &Path) -> Option<Span> {
+    let (mut body, mut found, mut steps) = (body, None, path.steps().iter().peekable());
+    while let Some(PathStep::Attribute(name) | PathStep::Key(name)) = steps.next() {
+        if let Some(attribute) = body.attribute(name) {
+            return Some(attribute.value.span.clone());
+        }
+        let index = steps.next_if(|step| matches!(step, PathStep::Index(_)));
+        let index = if let Some(PathStep::Index(index)) = index { *index } else { 0 };
+        let Some(block) = body.blocks.iter().filter(|block| kind_of(block).text == *name).take(index + 1).last() else { break };
+        found = Some(block.header.clone());
+        body = block.body.blocks.first().filter(|_| block.kind.text == "dynamic").map_or(&block.body, |content| &content.body);
+    }
+    found
+}

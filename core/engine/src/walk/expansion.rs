@@ -1,0 +1,185 @@
+//! `count`, `for_each` and `enabled`: which instances a block has, and the value that they make together.
+
+use yuba_lang::syntax::Expr;
+use yuba_lang::{Diagnostic, Diagnostics, Scope, evaluate};
+use yuba_value::{Marks, Origin, Type, Value, convert};
+
+use super::{Phase, Walk};
+use crate::Key;
+use crate::config::Repetition;
+
+/// Of resources and modules together, in one unit.
+const MOST_INSTANCES: usize = 250_000;
+
+/// One instance's place in its block.
+#[derive(Clone, Default)]
+pub(crate) struct Slot {
+    pub key: Key,
+    /// `count.index` or `each.key`, and `each.value`.
+    pub names: Option<(Value, Value)>,
+}
+
+impl Slot {
+    pub fn new(key: Key, each: Value) -> Slot {
+        Slot { names: key.value().map(|own| (own, each)), key }
+    }
+
+    /// Stands for every instance at once.
+    pub fn placeholder(repetition: &Repetition) -> Slot {
+        let unknown = |ty| Value::unknown(ty, Origin::default());
+        let key_type = if matches!(repetition, Repetition::Count(_)) { Type::Number } else { Type::String };
+        Slot { key: Key::Single, names: Some((unknown(key_type), unknown(Type::Any))) }
+    }
+}
+
+/// The instances, or why they cannot be told yet.
+type Decided<T> = Result<T, Diagnostic>;
+
+struct Argument<'a> {
+    name: &'static str,
+    expr: &'a Expr,
+    value: Value,
+}
+
+impl<'a> Argument<'a> {
+    fn new(name: &'static str, expr: &'a Expr, scope: &dyn Scope, refused: Marks) -> Result<Argument<'a>, Diagnostics> {
+        let argument = Argument { name, expr, value: evaluate(expr, scope)? };
+        let marks = argument.value.marks() & refused;
+        if marks.is_empty() {
+            return Ok(argument);
+        }
+        Err(if marks.contains(Marks::EPHEMERAL) {
+            argument.invalid("is ephemeral, but the instances that it decides would be stored")
+        } else {
+            let error = argument.invalid("is sensitive, but the instances that it decides are shown to everyone");
+            error.help("If that gives nothing away, wrap the value in `nonsensitive()`.")
+        }
+        .into())
+    }
+
+    fn invalid(&self, complaint: &str) -> Diagnostic {
+        let name = self.name;
+        Diagnostic::error(format!("Invalid {name}")).at(&self.expr.span).detail(format!("`{name}` {complaint}."))
+    }
+
+    fn undecided(&self) -> Diagnostic {
+        let origin = self.value.origin();
+        let causes: Vec<_> = origin.causes().iter().take(3).map(|cause| format!("`{cause}`")).collect();
+        let cause = if causes.is_empty() { "a value".into() } else { causes.join(" and ") };
+        let way = if self.name == "for_each" { "Use a map whose keys are known; its values may be unknown" } else { "Derive it from variables" };
+        self.invalid(&format!("depends on {cause}, which will be known only after apply; but the plan must list every instance"))
+            .help(format!("{way}. Or first apply what it depends on, with `-target`."))
+    }
+
+    fn primitive(&self, ty: &Type, wanted: &str) -> Result<Decided<Value>, Diagnostic> {
+        match convert(&self.value, ty) {
+            Ok(value) if value.is_null() => Err(self.invalid(&format!("is null, and must be {wanted}"))),
+            Ok(value) if value.is_known() => Ok(Ok(value)),
+            Ok(_) => Ok(Err(self.undecided())),
+            Err(_) => Err(self.invalid(&format!("must be {wanted}, and this is {}", self.value.ty().with_article()))),
+        }
+    }
+
+    fn count(&self) -> Result<Decided<Vec<Slot>>, Diagnostic> {
+        let wanted = "a whole number from 0 up";
+        let number = match self.primitive(&Type::Number, wanted)? {
+            Ok(value) => value.as_number().filter(|number| number.is_integer() && !number.is_negative()).cloned(),
+            Err(undecided) => return Ok(Err(undecided)),
+        };
+        let number = number.ok_or_else(|| self.invalid(&format!("must be {wanted}")))?;
+        let count = number.to_i64().and_then(|count| usize::try_from(count).ok()).filter(|&n| n <= MOST_INSTANCES);
+        let slot = |index| Slot::new(Key::Index(index), Value::null(Type::Any));
+        Ok(Ok((0..count.ok_or_else(|| too_many(self.expr))?).map(slot).collect()))
+    }
+
+    fn each(&self) -> Result<Decided<Vec<(Key, Value)>>, Diagnostic> {
+        let (value, ty) = (&self.value, self.value.ty());
+        let is_set = matches!(&ty, Type::Set(element) if matches!(**element, Type::String | Type::Any));
+        if !is_set && !matches!(ty, Type::Any | Type::Map(_) | Type::Object(_)) {
+            let error = self.invalid(&format!("takes a map or a set of strings, and this is {}", ty.with_article()));
+            let help = "Wrap a list of strings in `toset()`, or build a map: `{ for x in list : x.name => x }`.";
+            return Err(error.help(help));
+        }
+        if value.is_null() {
+            return Err(self.invalid("is null").help("For no instances, give an empty map: `{}`."));
+        }
+        if !value.is_known() || (is_set && !value.is_wholly_known()) {
+            return Ok(Err(self.undecided()));
+        }
+        let keyed = value.children().map(|(step, each)| {
+            let key = match step {
+                yuba_value::PathStep::Key(key) | yuba_value::PathStep::Attribute(key) => key,
+                yuba_value::PathStep::Index(_) => each.as_str().ok_or_else(|| self.invalid("holds a null"))?.clone(),
+            };
+            Ok((Key::Name(key), each.clone().with_marks(value.marks())))
+        });
+        keyed.collect::<Result<_, _>>().map(Ok)
+    }
+}
+
+fn too_many(expr: &Expr) -> Diagnostic {
+    let detail = format!("One configuration may have {MOST_INSTANCES} instances of resources and modules.");
+    Diagnostic::error("Too many instances").at(&expr.span).detail(detail)
+}
+
+const SECRET: Marks = Marks::SENSITIVE.union(Marks::EPHEMERAL);
+
+/// The keys and values of a `for_each` that must be known.
+pub(crate) fn each_instances(expr: &Expr, scope: &dyn Scope) -> Result<Vec<(Key, Value)>, Diagnostics> {
+    Ok(Argument::new("for_each", expr, scope, SECRET)?.each()??)
+}
+
+/// As [`each_instances`], but an `import` block also takes a tuple.
+pub(crate) fn import_instances(expr: &Expr, scope: &dyn Scope) -> Result<Vec<(Key, Value)>, Diagnostics> {
+    let argument = Argument::new("for_each", expr, scope, SECRET)?;
+    match argument.value.kind() {
+        yuba_value::Kind::Tuple(items) => Ok((0..).map(Key::Index).zip(items.iter().cloned()).collect()),
+        _ => Ok(argument.each()??),
+    }
+}
+
+impl Walk<'_> {
+    /// `is_stored` is false for an ephemeral resource, whose number of instances is kept nowhere.
+    pub(super) fn expand(&self, repetition: &Repetition, scope: &dyn Scope, is_stored: bool) -> Result<Vec<Slot>, Diagnostics> {
+        let kept = if is_stored { Marks::EPHEMERAL } else { Marks::empty() };
+        let decided = match repetition {
+            Repetition::Single => Ok(vec![Slot::default()]),
+            Repetition::Count(expr) => Argument::new("count", expr, scope, kept)?.count()?,
+            Repetition::ForEach(expr) => {
+                let pairs = Argument::new("for_each", expr, scope, SECRET)?.each()?;
+                pairs.map(|pairs| pairs.into_iter().map(|(key, each)| Slot::new(key, each)).collect())
+            }
+            Repetition::Enabled(expr) => {
+                let is_on = Argument::new("enabled", expr, scope, SECRET)?.primitive(&Type::Bool, "true or false")?;
+                is_on.map(|is_on| vec![Slot::default(); usize::from(is_on.as_bool() == Some(true))])
+            }
+        };
+        let slots = match (self.phase, decided) {
+            (Phase::Validate, _) => return Ok(vec![Slot::placeholder(repetition)]),
+            (Phase::Inspect, Err(_)) => Vec::new(),
+            (_, decided) => decided?,
+        };
+        self.instance_count.update(|count| count.saturating_add(slots.len()));
+        match repetition.expr() {
+            Some(expr) if self.instance_count.get() > MOST_INSTANCES => Err(too_many(expr).into()),
+            _ => Ok(slots),
+        }
+    }
+}
+
+/// The value of a whole block. An instance has none when it is neither planned nor stored, as `-target` can leave it.
+pub(super) fn gather(repetition: &Repetition, ty: &Type, mut instances: Vec<(Key, Option<Value>)>) -> Value {
+    let or_unknown = |value: Option<Value>| value.unwrap_or_else(|| Value::unknown(ty.clone(), Origin::default()));
+    match repetition {
+        Repetition::Count(_) => {
+            while instances.pop_if(|(_, value)| value.is_none()).is_some() {}
+            Value::tuple(instances.into_iter().map(|(_, value)| or_unknown(value)))
+        }
+        Repetition::ForEach(_) => Value::object(instances.into_iter().filter_map(|instance| match instance {
+            (Key::Name(name), Some(value)) => Some((name, value)),
+            _ => None,
+        })),
+        Repetition::Enabled(_) => instances.pop().and_then(|only| only.1).unwrap_or_else(|| Value::null(ty.clone())),
+        Repetition::Single => or_unknown(instances.pop().and_then(|only| only.1)),
+    }
+}

@@ -1,0 +1,142 @@
+//! Visits each instance of a resource, and gives the resource its value.
+
+use std::rc::Rc;
+
+use futures::StreamExt;
+use yuba_lang::{Diagnostic, Diagnostics};
+use yuba_value::{CauseKind, Marks, Origin, Stored, Str, Type, Value};
+
+use super::body::{Owner, decode, locate};
+use super::conditions::Rule;
+use super::expansion::{Slot, gather};
+use super::{Frame, Names, Phase, Walk, all_of};
+use crate::change::as_dependents_see;
+use crate::config::{Repetition, Resource};
+use crate::graph::{Item, NodeId};
+use crate::{InstanceAddr, Key, Mode, Schema, Status, Target};
+
+/// One instance that the configuration wants.
+pub(crate) struct Site<'a> {
+    pub walk: &'a Walk<'a>,
+    pub id: NodeId,
+    pub resource: &'a Resource,
+    pub schema: &'a Schema,
+    pub address: InstanceAddr,
+    pub(super) frame: Rc<Frame>,
+    slot: Slot,
+}
+
+impl Walk<'_> {
+    pub async fn schema(&self, id: NodeId) -> Result<Schema, Diagnostics> {
+        let source = self.graph.bindings.get(&id).and_then(|binding| self.graph.source_of(binding.provider));
+        let (source, (name, resource)) = source.zip(self.graph.resource(id)).ok_or_else(Diagnostics::default)?;
+        Ok(self.pool.schema(source, name).await.map_err(|error| error.or_at(Some(&resource.span)))?)
+    }
+
+    /// Runs `work` on each item, as many at once as `-parallelism` allows over the whole walk.
+    pub async fn concurrently<I, T>(
+        &self,
+        items: impl IntoIterator<Item = I>,
+        work: impl AsyncFn(I) -> Result<T, Diagnostics>,
+    ) -> Result<Vec<T>, Diagnostics> {
+        let work = &work;
+        let started = futures::stream::iter(items.into_iter().enumerate()).map(|(index, item)| async move {
+            let _permit = self.permits.acquire().await;
+            (index, if self.is_interrupted() { Err(Diagnostics::default()) } else { work(item).await })
+        });
+        let mut results: Vec<_> = started.buffer_unordered(self.context.parallelism.max(1)).collect().await;
+        results.sort_by_key(|(index, _)| *index);
+        all_of(results.into_iter().map(|(_, result)| result))
+    }
+
+    /// `work` answers the instance's value, or `None` if it has none.
+    pub async fn each_instance(
+        &self,
+        id: NodeId,
+        work: impl AsyncFn(&Site) -> Result<Option<Value>, Diagnostics>,
+    ) -> Result<(), Diagnostics> {
+        let Some((name, resource)) = self.graph.resource(id) else { return Ok(()) };
+        let (schema, frames) = (&self.schema(id).await?, self.frames(self.graph.nodes[id].module));
+        let is_stored = name.mode != Mode::Ephemeral;
+        let marks = if is_stored { Marks::empty() } else { Marks::EPHEMERAL };
+        let expand = |frame: &Rc<Frame>| self.expand(&resource.repetition, &Names::new(self, frame), is_stored);
+        let expansions = all_of(frames.iter().map(expand))?;
+        self.start_checking(id);
+        let sizes: Vec<_> = expansions.iter().map(Vec::len).collect();
+        let sites = frames.iter().zip(expansions).flat_map(|(frame, slots)| {
+            slots.into_iter().map(move |slot| {
+                let address = InstanceAddr { module: frame.address.clone(), resource: name.clone(), key: slot.key.clone() };
+                Site { walk: self, id, resource, schema, address, frame: frame.clone(), slot }
+            })
+        });
+        let values = self.concurrently(sites, async |site: Site| {
+            let cause = || CauseKind::Instance(site.address.to_string().into());
+            let value = work(&site).await?.map(|value| as_dependents_see(&value, cause).with_marks(marks));
+            Ok((site.address.key, value))
+        });
+        let mut values = values.await?.into_iter();
+        for (frame, size) in frames.iter().zip(sizes) {
+            if size == 0 && matches!(resource.repetition, Repetition::Enabled(_)) {
+                let (module, resource) = (frame.address.clone(), Some(name.clone()));
+                self.disabled.borrow_mut().push(Target { module, resource, key: Key::Single });
+            }
+            frame.set(id, match self.phase {
+                Phase::Validate => Value::unknown(Type::Any, Origin::default()).with_marks(marks),
+                _ => gather(&resource.repetition, schema.block.ty(), values.by_ref().take(size).collect()),
+            });
+        }
+        Ok(())
+    }
+}
+
+impl Site<'_> {
+    pub fn names(&self) -> Names<'_> {
+        Names::new(self.walk, &self.frame).at(&self.slot)
+    }
+
+    /// The configured object. It may hold ephemeral values only where nothing would store them.
+    pub fn config(&self) -> Result<Value, Diagnostics> {
+        let (Resource { body, span, .. }, block) = (self.resource, &self.schema.block);
+        let config = decode(body, block, Owner { name: &self.address.resource.ty, header: span }, &self.names())?;
+        if self.address.resource.mode == Mode::Ephemeral || !config.deep_marks().contains(Marks::EPHEMERAL) {
+            return Ok(config);
+        }
+        let Err(path) = Stored::new(block.null_write_only(&config)) else { return Ok(config) };
+        let mut error = Diagnostic::error("Ephemeral value would be stored")
+            .at(&locate(body, &path).unwrap_or_else(|| span.clone()))
+            .detail(format!("This value is ephemeral, but `{}{path}` is kept in the plan and the state.", self.address.resource))
+            .help("Use a write-only argument if the resource has one; they usually end in `_wo`.");
+        error.labels = self.walk.graph.ephemeral_sources(self.id);
+        Err(error.into())
+    }
+
+    pub fn preconditions(&self) -> Result<(), Diagnostics> {
+        let rule = Rule::Precondition(&self.resource.lifecycle.preconditions);
+        self.walk.conditions(self.id, || self.address.to_string(), rule, self.names())
+    }
+
+    pub fn postconditions(&self, value: &Value) -> Result<(), Diagnostics> {
+        let rule = Rule::Postcondition(&self.resource.lifecycle.postconditions);
+        self.walk.conditions(self.id, || self.address.to_string(), rule, Names { itself: Some(value), ..self.names() })
+    }
+
+    /// A data source inside a `check` block fails that check, and nothing else.
+    pub fn fail_own_check(&self, errors: Diagnostics) {
+        let module = self.walk.graph.nodes[self.id].module;
+        let owner = self.walk.graph.nodes.iter().position(|node| {
+            node.module == module && matches!(node.item, Item::Check(name, _) if Some(name) == self.resource.check.as_ref())
+        });
+        for error in errors {
+            if let Some(owner) = owner {
+                let address = Str::from(self.frame.address.qualify(self.walk.graph.label(owner).0));
+                self.walk.record(owner, address, Status::Fail, Some(format!("{}: {}", error.summary, error.detail).into()));
+            }
+            self.walk.note(Diagnostic { severity: yuba_lang::Severity::Warning, ..error });
+        }
+    }
+
+    /// Where the part at `path` is written.
+    pub fn locate(&self, path: &yuba_value::Path) -> yuba_lang::Span {
+        locate(&self.resource.body, path).unwrap_or_else(|| self.resource.span.clone())
+    }
+}

@@ -1,0 +1,127 @@
+//! Configures provider instances, and finds the one that a resource instance uses.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use yuba_lang::syntax::Body;
+use yuba_lang::{Diagnostic, Diagnostics, Source, Span, evaluate};
+use yuba_value::{Type, convert};
+
+use super::body::{Owner, decode, locate};
+use super::expansion::Slot;
+use super::{Names, Phase, Site, Walk, all_of};
+use crate::config::{ProviderBlock, ProviderName};
+use crate::graph::NodeId;
+use crate::provider::{Problem, Provider};
+use crate::{InstanceAddr, Key, ProviderAddr, ProviderSource};
+
+#[derive(Clone)]
+pub(super) struct Configured {
+    pub provider: Rc<dyn Provider>,
+    pub address: Arc<ProviderAddr>,
+}
+
+impl Walk<'_> {
+    /// Gives each problem its place. Warnings are reported; errors are the failure.
+    pub(super) fn settle_problems(
+        &self,
+        problems: Vec<Problem>,
+        block: Option<(&Body, &Span)>,
+        address: Option<&InstanceAddr>,
+    ) -> Result<(), Diagnostics> {
+        let mut errors = Diagnostics::default();
+        for Problem { diagnostic, path } in problems {
+            let span = block.map(|(body, header)| locate(body, &path).unwrap_or_else(|| header.clone()));
+            let mut diagnostic = diagnostic.or_at(span.as_ref());
+            if self.phase != Phase::Validate {
+                diagnostic.address = address.map(|address| address.to_string().into()).unwrap_or_default();
+            }
+            if diagnostic.is_error() { errors.push(diagnostic) } else { self.note(diagnostic) }
+        }
+        errors.or_ok(())
+    }
+
+    pub(super) async fn configure(
+        &self,
+        id: NodeId,
+        source: &ProviderSource,
+        block: Option<(&ProviderName, &ProviderBlock)>,
+    ) -> Result<(), Diagnostics> {
+        let index = self.graph.nodes[id].module;
+        let module = &self.graph.config.modules[index];
+        let is_written = block.is_some_and(|(_, block)| !crate::config::is_empty_provider(block));
+        let Some(frame) = self.frames(index).pop() else { return Ok(()) };
+        if self.phase == Phase::Inspect || (self.phase == Phase::Validate && !is_written) {
+            return Ok(());
+        }
+        let slots = match block.and_then(|(name, _)| module.provider_instances.get(name)) {
+            Some(instances) => instances.iter().map(|(key, each)| Slot::new(key.clone(), each.clone())).collect(),
+            None => vec![Slot::default()],
+        };
+        let configure = async |slot: Slot| {
+            let written = block.map(|(_, block)| (&block.body, &block.span));
+            let place = written.map(|(_, header)| header);
+            let provider = match self.phase {
+                Phase::Validate => self.pool.any(source).await,
+                _ => self.pool.fresh(source).await,
+            };
+            let provider = provider.map_err(|error| error.or_at(place))?;
+            let nowhere = Source::new(format!("<provider \"{}\">", source.name), "").span(0..0);
+            let empty = Body::empty(nowhere.clone());
+            let (body, header) = written.unwrap_or((&empty, &nowhere));
+            let owner = Owner { name: &source.name, header };
+            let names = Names::new(self, &frame).at(&slot);
+            let config = decode(body, &provider.config_schema().block, owner, &names)?.unmark_deep();
+            self.settle_problems(provider.validate_config(&config).await, written, None)?;
+            if self.phase != Phase::Validate {
+                self.settle_problems(provider.configure(&config).await, written, None)?;
+                let (alias, key) = (block.and_then(|(name, _)| name.alias.clone()), slot.key);
+                let address = ProviderAddr { module: module.path.clone(), source: source.clone(), alias, key: key.clone() };
+                self.configured.borrow_mut().insert((id, key), Configured { provider, address: Arc::new(address) });
+            }
+            Ok(())
+        };
+        all_of(futures::future::join_all(slots.into_iter().map(|slot| configure(slot))).await).map(drop)
+    }
+
+    /// For an object that the configuration no longer wants: its block's provider, or else the one it was stored with.
+    pub(super) fn provider_of_stored(&self, address: &InstanceAddr, stored: &ProviderAddr) -> Result<Configured, Diagnostics> {
+        let found = self.graph.provider_of_stored(address, stored);
+        let configured = found.and_then(|id| self.configured.borrow().get(&(id, stored.key.clone())).cloned());
+        configured.ok_or_else(|| {
+            let is_declared = found.is_some_and(|id| self.graph.has_provider_instance(id, &stored.key));
+            if is_declared {
+                // It failed, and said why.
+                return Diagnostics::default();
+            }
+            Diagnostic::error("Provider configuration not found")
+                .detail(format!("{address} was made with {stored}, which the configuration no longer has."))
+                .help("Put that provider configuration back until this object is destroyed.")
+                .into()
+        })
+    }
+}
+
+impl Site<'_> {
+    pub(super) fn provider(&self) -> Result<Configured, Diagnostics> {
+        let binding = self.walk.graph.bindings.get(&self.id).ok_or_else(Diagnostics::default)?;
+        let find = |key| self.walk.configured.borrow().get(&(binding.provider, key)).cloned();
+        let Some(expr) = binding.key else { return find(Key::Single).ok_or_else(Diagnostics::default) };
+        let value = match binding.key_in_call_of {
+            None => evaluate(expr, &self.names())?,
+            Some(module) => {
+                let mut frames = std::iter::successors(Some(self.frame.clone()), |frame| frame.parent.upgrade());
+                let called = frames.find(|frame| frame.module == module).ok_or_else(Diagnostics::default)?;
+                let caller = called.parent.upgrade().ok_or_else(Diagnostics::default)?;
+                evaluate(expr, &Names::new(self.walk, &caller).at(&called.slot))?
+            }
+        };
+        let fail = |detail: String| Diagnostic::error("Invalid provider key").at(&expr.span).detail(detail);
+        let key = convert(&value, &Type::String).ok().filter(|key| key.marks().is_empty());
+        let key = key.as_ref().and_then(Key::from_value).ok_or_else(|| {
+            fail("The key must be a string that is known while planning, and is not sensitive.".into())
+        })?;
+        let name = self.walk.graph.address(binding.provider);
+        Ok(find(key.clone()).ok_or_else(|| fail(format!("`{name}` has no instance `{key}`.")))?)
+    }
+}
