@@ -92,6 +92,7 @@ impl Message {
             Operation::Forget => (apply, Some("remove")),
         };
         let kind = match event.stage {
+            Stage::Started if !elapsed.is_zero() => action.map_or("log", |_| "apply_progress"),
             Stage::Started => started,
             Stage::Finished => finished,
             Stage::Failed => failed,
@@ -101,7 +102,7 @@ impl Message {
             ("action", json!(action)),
             ("id_key", json!(view.id.as_ref().map(|(key, _)| key))),
             ("id_value", json!(view.id.as_ref().map(|(_, value)| value))),
-            ("elapsed_seconds", json!(action.filter(|_| event.stage != Stage::Started).map(|_| elapsed.as_secs()))),
+            ("elapsed_seconds", json!(action.filter(|_| kind != started).map(|_| elapsed.as_secs()))),
         ]);
         Message::new(kind, crate::text::progress(&view, elapsed), json!({ "hook": hook }))
     }

@@ -6,7 +6,7 @@ use super::line::Screen;
 use super::{Color, Style};
 use crate::view::{EventView, Goal, Operation, Stage, Summary};
 
-/// Empty for the end of a refresh, which is not worth a line.
+/// A start with time elapsed is one that is still under way. Empty for the end of a refresh, which is not worth a line.
 pub fn event(event: &EventView, elapsed: Duration, color: Color) -> String {
     let mut screen = Screen::new(color);
     if (event.operation, event.stage) != (Operation::Refresh, Stage::Finished) {
@@ -36,6 +36,9 @@ pub(crate) fn progress(event: &EventView, elapsed: Duration) -> String {
     };
     let address = &event.address;
     match event.stage {
+        Stage::Started if !elapsed.is_zero() => {
+            format!("{address}{deposed}: Still {}... [{time} elapsed]", doing.to_lowercase())
+        }
         Stage::Started => format!("{address}{deposed}: {doing}...{id}"),
         Stage::Finished => format!("{address}{deposed}: {noun} complete after {time}{id}"),
         Stage::Failed => format!("{address}{deposed}: {noun} failed after {time}"),

@@ -36,9 +36,11 @@ output "secret" {
     }));
     let (mut shown, mut messages, mut summary) =
         (String::new(), Message::plan(&plan.units[0].plan), Summary::default());
-    for event in events.borrow().iter() {
-        shown += &text::event(&view::event(event), Duration::from_secs(75), Color::Off);
-        messages.push(Message::event(event, Duration::from_secs(75)));
+    for (event, seconds) in [(0, 0), (0, 10), (1, 75)].map(|(index, seconds)| (events.borrow()[index].clone(), seconds))
+    {
+        let event = &event;
+        shown += &text::event(&view::event(event), Duration::from_secs(seconds), Color::Off);
+        messages.push(Message::event(event, Duration::from_secs(seconds)));
         summary.count(&view::event(event));
     }
     let unit = block_on(sandbox.states()).0.remove(0);
