@@ -19,8 +19,6 @@ pub struct Inputs {
     pub environment: BTreeMap<Str, Str>,
     /// In command-line order.
     pub arguments: Vec<Argument>,
-    /// The variables of an approved plan, exactly as it holds them.
-    pub bound: BTreeMap<Str, Value>,
     /// What an approved plan decided, exactly as [`Plan::variables`] holds it.
     pub bound: BTreeMap<Str, Value>,
 }
@@ -84,7 +82,6 @@ impl Inputs {
                 Argument::File(path) => found.file(path),
             }
         }
-        found.values.extend(self.bound.iter().map(|(name, value)| (name.clone(), Ok(value.clone().into()))));
         let Collector { mut values, mut report, .. } = found;
         values.extend(self.bound.iter().map(|(name, value)| (name.clone(), Ok(value.clone().into()))));
         let unusable = || Value::unknown(Type::Any, Default::default()).into();
@@ -103,7 +100,9 @@ struct Collector<'a> {
 
 impl Collector<'_> {
     fn undeclared(&self, name: &str, headline: Diagnostic) -> Diagnostic {
-        headline.detail(format!("The root module has no variable `{name}`.")).suggest(name, self.module.variables.keys())
+        headline
+            .detail(format!("The root module has no variable `{name}`."))
+            .suggest(name, self.module.variables.keys())
     }
 
     fn assignment(&mut self, assignment: &str) {

@@ -15,6 +15,7 @@ pub mod provider;
 mod reference;
 mod run;
 mod schema;
+pub mod stack;
 mod state;
 mod walk;
 

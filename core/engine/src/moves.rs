@@ -37,7 +37,11 @@ pub(crate) struct Moves {
 }
 
 fn module_row(module: &ModuleAddr) -> Row {
-    module.steps().iter().flat_map(|step| [Segment::Module(step.name.clone()), Segment::Key(step.key.clone())]).collect()
+    module
+        .steps()
+        .iter()
+        .flat_map(|step| [Segment::Module(step.name.clone()), Segment::Key(step.key.clone())])
+        .collect()
 }
 
 fn row(module: &ModuleAddr, resource: Option<&ResourceName>, key: &Key) -> Row {
@@ -123,7 +127,13 @@ impl Moves {
         moves
     }
 
-    fn execute(&mut self, statement: &Statement, rows: &mut BTreeSet<Row>, state: &mut State, report: &mut Diagnostics) {
+    fn execute(
+        &mut self,
+        statement: &Statement,
+        rows: &mut BTreeSet<Row>,
+        state: &mut State,
+        report: &mut Diagnostics,
+    ) {
         let below = |rows: &BTreeSet<Row>, start: &[Segment]| -> Vec<Row> {
             rows.range(start.to_vec()..).take_while(|row| row.starts_with(start)).cloned().collect()
         };
@@ -150,7 +160,9 @@ impl Moves {
         }
         for old_row in free {
             let new_row = [&statement.beside(&statement.to, &old_row), &old_row[statement.from.len()..]].concat();
-            let (Some(old), Some(new)) = (target(&old_row).as_instance(), target(&new_row).as_instance()) else { continue };
+            let (Some(old), Some(new)) = (target(&old_row).as_instance(), target(&new_row).as_instance()) else {
+                continue;
+            };
             if rows.insert(new_row) {
                 rows.remove(&old_row);
                 let instance = state.instances.remove(&old);
@@ -200,7 +212,8 @@ impl Moves {
 fn written(config: &Config) -> Vec<Statement> {
     let mut statements = Vec::new();
     for node in &config.modules {
-        let home: Row = node.path.steps().iter().flat_map(|s| [Segment::Module(s.name.clone()), Segment::AnyKey]).collect();
+        let home: Row =
+            node.path.steps().iter().flat_map(|s| [Segment::Module(s.name.clone()), Segment::AnyKey]).collect();
         for moved in &node.module.moves {
             let full = |end: &Target| [home.clone(), row(&end.module, end.resource.as_ref(), &end.key)].concat();
             let (mut from, mut to) = (full(&moved.from), full(&moved.to));

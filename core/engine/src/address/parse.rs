@@ -9,9 +9,9 @@ use yuba_value::Str;
 use super::{BlockAddr, InstanceAddr, Key, Mode, ModuleAddr, ModuleStep, ResourceName, Target};
 
 fn invalid(detail: impl Into<Str>) -> Diagnostic {
-    Diagnostic::error("Invalid address").detail(detail).help(
-        "An address looks like `aws_vpc.main`, `data.aws_ami.base`, `aws_subnet.a[0]` or `module.net[\"a\"]`.",
-    )
+    Diagnostic::error("Invalid address")
+        .detail(detail)
+        .help("An address looks like `aws_vpc.main`, `data.aws_ami.base`, `aws_subnet.a[0]` or `module.net[\"a\"]`.")
 }
 
 impl Target {

@@ -95,7 +95,13 @@ fn parse_provider(text: &str) -> Option<ProviderAddr> {
     let module = module.trim_end_matches('.').parse().ok()?;
     let expr = parse_expression(&Source::new("address", own)).ok()?;
     let literal = |step: &StepKind| match step {
-        StepKind::Index(key) => if let ExprKind::Literal(value) = &key.kind { Key::from_value(value) } else { None },
+        StepKind::Index(key) => {
+            if let ExprKind::Literal(value) = &key.kind {
+                Key::from_value(value)
+            } else {
+                None
+            }
+        }
         _ => None,
     };
     let (source, rest) = expr.as_reference()?.1.split_first()?;

@@ -43,7 +43,8 @@ fn restore(steps: &[PathStep], prior: &Value, config: &Value) -> Option<Value> {
         (_, ty) => {
             let restored = restore(rest, prior.child(step)?, config.child(step)?)?;
             let fits = ty.element().is_none_or(|element| restored.ty() == *element);
-            let pick = |at: PathStep, child: &Value| if at.as_key() == step.as_key() { &restored } else { child }.clone();
+            let pick =
+                |at: PathStep, child: &Value| if at.as_key() == step.as_key() { &restored } else { child }.clone();
             fits.then(|| config.map_children(pick))
         }
     }

@@ -30,7 +30,8 @@ pub fn load(context: &Context, inputs: &Inputs) -> (Config, Diagnostics) {
 impl Plan {
     /// The configuration that this plan was made from, whatever the folder holds now.
     pub fn config(&self, context: &Context) -> Result<Config, Diagnostics> {
-        let folder = Folder { files: Rc::new(self.sources.clone()), path: self.root.clone(), label: self.label.clone() };
+        let folder =
+            Folder { files: Rc::new(self.sources.clone()), path: self.root.clone(), label: self.label.clone() };
         let context = Context { folder, workspace: self.workspace.clone(), ..context.clone() };
         let (config, report) = load_with(&context, &|_| self.given());
         if config.has_errors { Err(report) } else { Ok(config) }

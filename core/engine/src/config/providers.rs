@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use yuba_lang::syntax::{Block, Expr, ExprKind, StepKind};
 use yuba_lang::{Diagnostic, Diagnostics};
 
-use super::module::declare;
 use super::reader::{Reader, unquoted};
 use super::resource::own_body;
 use super::{Config, ProviderBlock, ProviderName, ProviderRef, settings};
@@ -60,7 +59,10 @@ pub(super) fn passed(expr: &Expr, report: &mut Diagnostics) -> BTreeMap<Provider
         // A bare word as a key was read as a string, which is no quoted reference.
         let inside = reference(inside, &mut Diagnostics::default()).or_else(|| reference(inside, report));
         if let (Some(inside), Some(outside)) = (inside, reference(outside, report)) {
-            declare(&mut passed, ("provider ", inside.name), outside, |_| &expr.span, report);
+            if passed.insert(inside.name.clone(), outside).is_some() {
+                let detail = format!("`providers` passes `{}` more than once.", inside.name);
+                report.push(Diagnostic::error("Declared twice").at(&expr.span).detail(detail));
+            }
         }
     }
     passed

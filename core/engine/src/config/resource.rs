@@ -6,7 +6,9 @@ use yuba_lang::syntax::{Block, Expr, ExprKind, Step, StepKind};
 use yuba_lang::{Diagnostic, Diagnostics};
 
 use super::reader::{Reader, list_items};
-use super::{Call, Ignored, IgnoredPath, Lifecycle, ProviderName, ProviderRef, Repetition, Resource, providers, values};
+use super::{
+    Call, Ignored, IgnoredPath, Lifecycle, ProviderName, ProviderRef, Repetition, Resource, providers, values,
+};
 use crate::reference::{Reference, literal_path};
 use crate::{Mode, ResourceName};
 

@@ -100,9 +100,8 @@ fn required_provider(entry: &Attribute, report: &mut Diagnostics) -> RequiredPro
                 for item in list_items(value, report) {
                     match providers::reference(&item, report).map(|found| found.name) {
                         Some(name) if name.local == entry.name.text => required.aliases.extend(name.alias),
-                        _ => report.push(
-                            invalid(&value.span, format!("Each alias is written `{}.NAME`.", entry.name.text)),
-                        ),
+                        _ => report
+                            .push(invalid(&value.span, format!("Each alias is written `{}.NAME`.", entry.name.text))),
                     }
                 }
             }

@@ -31,8 +31,8 @@ impl Graph<'_> {
                 (None, _) => continue,
                 (Some(&only), None) if !counts(only) => nearest[only].clone(),
                 _ => {
-                    let behind = |need| if counts(*need) { std::slice::from_ref(need) } else { &*nearest[*need] };
-                    let mut found: Vec<_> = needs.iter().flat_map(behind).copied().collect();
+                    let behind = |need: &NodeId| if counts(*need) { vec![*need] } else { nearest[*need].to_vec() };
+                    let mut found: Vec<_> = needs.iter().flat_map(behind).collect();
                     found.sort_unstable();
                     found.dedup();
                     found.into()

@@ -7,7 +7,9 @@ use yuba_value::Str;
 
 use super::{Graph, Item, NodeId, Use};
 use crate::config::{Condition, Import, Repetition, Resource};
-use crate::reference::{Reference, literal_key, literal_step, one_output, out_of_place, span_with, undeclared, visit_body};
+use crate::reference::{
+    Reference, literal_key, literal_step, one_output, out_of_place, span_with, undeclared, visit_body,
+};
 use crate::{Key, Mode};
 
 pub(super) fn link(graph: &mut Graph, report: &mut Diagnostics) {
@@ -157,11 +159,9 @@ impl<'a> Linker<'_, 'a> {
             let module = &self.graph.config.modules[self.place.module].module;
             match module.required_providers.get(local) {
                 Some(found) => _ = self.graph.function_providers.insert(found.source.clone(), call.name.span.clone()),
-                None => self.report.push(
-                    Diagnostic::error("Unknown provider")
-                        .at(&call.name.span)
-                        .detail(format!("To call its functions, this module must list `{local}` in `required_providers`.")),
-                ),
+                None => self.report.push(Diagnostic::error("Unknown provider").at(&call.name.span).detail(format!(
+                    "To call its functions, this module must list `{local}` in `required_providers`."
+                ))),
             }
         });
     }
@@ -222,9 +222,10 @@ impl<'a> Linker<'_, 'a> {
         if target == self.id {
             return match self.graph.nodes[target].item {
                 Item::Variable(..) => Ok(()),
-                _ => Err(Diagnostic::error("Cycle").at(&span).detail(format!("`{reference}` refers to itself.")).help(
-                    if self.place.has_self { "Write `self` here." } else { "Put the shared value in a local." },
-                )),
+                _ => Err(Diagnostic::error("Cycle")
+                    .at(&span)
+                    .detail(format!("`{reference}` refers to itself."))
+                    .help(if self.place.has_self { "Write `self` here." } else { "Put the shared value in a local." })),
             };
         }
         self.graph.nodes[self.id].needs.push(target);

@@ -27,7 +27,9 @@ pub fn outline(config: &Config) -> Outline {
     let mut nodes = Vec::new();
     let positions = graph.nodes.iter().enumerate().map(|(id, node)| {
         nodes.push(match node.item {
-            Item::Variable(name, variable) if node.module == 0 => (Endpoint::Variable(name.clone()), variable.span.clone()),
+            Item::Variable(name, variable) if node.module == 0 => {
+                (Endpoint::Variable(name.clone()), variable.span.clone())
+            }
             Item::Output(name, output) if node.module == 0 => (Endpoint::Output(name.clone()), output.span.clone()),
             Item::Resource(_, resource) => (Endpoint::Resource(graph.block(id)?), resource.span.clone()),
             _ => return None,

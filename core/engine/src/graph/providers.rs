@@ -4,8 +4,8 @@ use yuba_lang::Diagnostic;
 use yuba_lang::syntax::Expr;
 
 use super::{Graph, Item, NodeId};
-use crate::{InstanceAddr, Key, ProviderAddr, ProviderSource};
 use crate::config::{ProviderName, Resource, is_empty_provider};
+use crate::{InstanceAddr, Key, ProviderAddr, ProviderSource};
 
 pub(crate) struct Binding<'a> {
     pub provider: NodeId,
@@ -67,7 +67,8 @@ impl<'a> Graph<'a> {
             }
             let node = &config.modules[module];
             let mut passed = config.call(module).into_iter().flat_map(|call| &call.providers);
-            let passed = passed.find(|(name, _)| name.alias == alias && node.module.provider_source(&name.local) == source);
+            let passed =
+                passed.find(|(name, _)| name.alias == alias && node.module.provider_source(&name.local) == source);
             if let Some((_, outside)) = passed {
                 (alias, span) = (outside.name.alias.clone(), outside.span.as_ref().unwrap_or(span));
                 if let Some(passed_key) = &outside.key {
@@ -84,7 +85,11 @@ impl<'a> Graph<'a> {
         };
         let is_repeated = matches!(self.nodes[provider].item, Item::Provider(_, Some((_, b))) if b.for_each.is_some());
         if is_repeated != key.is_some() {
-            let detail = if is_repeated { "has `for_each`, so a key is needed" } else { "has no `for_each`, so it takes no key" };
+            let detail = if is_repeated {
+                "has `for_each`, so a key is needed"
+            } else {
+                "has no `for_each`, so it takes no key"
+            };
             let error = Diagnostic::error("Invalid provider reference").at(span);
             return Err(error.detail(format!("`{}` {detail}.", self.address(provider))));
         }

@@ -101,7 +101,8 @@ impl Provider for Builtin {
         let value = if proposed.is_null() {
             proposed.clone()
         } else if prior.value.is_null() || is_replaced {
-            let id = Value::refined(Type::String, Refinements { not_null: true, ..Default::default() }, Origin::default());
+            let id =
+                Value::refined(Type::String, Refinements { not_null: true, ..Default::default() }, Origin::default());
             data(id, input.clone(), if input.is_null() { input } else { pending }, triggers)
         } else if input != part(&prior.value, "input") {
             data(part(proposed, "id"), input, pending, triggers)
@@ -127,7 +128,8 @@ impl Provider for Builtin {
 
     async fn read_data(&self, _: Subject<'_>, config: &Value) -> Reply<Value> {
         let arguments = Value::object(part(config, "config").entries().unwrap_or_default().iter().cloned());
-        let backend = Backend { kind: part(config, "backend").as_str().cloned().unwrap_or_default(), config: arguments };
+        let backend =
+            Backend { kind: part(config, "backend").as_str().cloned().unwrap_or_default(), config: arguments };
         let workspace = part(config, "workspace").as_str().cloned().unwrap_or("default".into());
         let outputs = match self.0.remote_states.outputs(&self.0.folder, &backend, &workspace).await {
             Ok(Some(outputs)) => outputs,

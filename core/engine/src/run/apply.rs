@@ -53,7 +53,11 @@ pub async fn apply(context: &Context, plan: &Plan, inputs: &Inputs, statefile: &
         let given = bind_variables(context, plan, &config, inputs)?;
         Ok((config, given))
     });
-    let refused = |diagnostics: Diagnostics| Outcome { state: State::clone(&statefile.state()), diagnostics: diagnostics.tidy(), is_saved: true };
+    let refused = |diagnostics: Diagnostics| Outcome {
+        state: State::clone(&statefile.state()),
+        diagnostics: diagnostics.tidy(),
+        is_saved: true,
+    };
     let (config, given) = match prepared {
         Ok(prepared) => prepared,
         Err(diagnostics) => return refused(diagnostics),
@@ -78,7 +82,10 @@ fn check_plan(plan: &Plan, statefile: &Statefile) -> Result<(), Diagnostic> {
     } else if let Some((name, _)) = plan.variables.iter().find(|(_, value)| !value.is_wholly_known()) {
         ("This plan cannot be applied", format!("The value of `var.{name}` is not known yet."))
     } else if basis.lineage != now.lineage && !basis.lineage.is_empty() {
-        ("This plan is for another state", format!("{} is not the state that the plan was made from.", statefile.place()))
+        (
+            "This plan is for another state",
+            format!("{} is not the state that the plan was made from.", statefile.place()),
+        )
     } else if (&basis.lineage, basis.serial) != (&now.lineage, now.serial) {
         ("This plan is stale", format!("{} has changed since the plan was made.", statefile.place()))
     } else {
@@ -87,7 +94,12 @@ fn check_plan(plan: &Plan, statefile: &Statefile) -> Result<(), Diagnostic> {
     Err(Diagnostic::error(summary).detail(detail).help("Plan again."))
 }
 
-fn bind_variables(context: &Context, plan: &Plan, config: &Config, inputs: &Inputs) -> Result<BTreeMap<Str, Given>, Diagnostics> {
+fn bind_variables(
+    context: &Context,
+    plan: &Plan,
+    config: &Config,
+    inputs: &Inputs,
+) -> Result<BTreeMap<Str, Given>, Diagnostics> {
     let (mut bound, (fresh, mut report)) = (plan.given(), inputs.collect(context, config.root()));
     let is_explicit = |name: &str| {
         let sets_it = |text: &Str| text.split_once('=').is_some_and(|(set, _)| set == name);
@@ -95,7 +107,8 @@ fn bind_variables(context: &Context, plan: &Plan, config: &Config, inputs: &Inpu
     };
     for (name, variable) in &config.root().variables {
         let fail = |summary, detail: String| Diagnostic::error(summary).at(&variable.span).detail(detail);
-        let settled = |given: Option<&Given>| settle(name, variable, given.cloned()).ok().map(|value| value.unmark_deep());
+        let settled =
+            |given: Option<&Given>| settle(name, variable, given.cloned()).ok().map(|value| value.unmark_deep());
         match fresh.get(name) {
             Some(given) if variable.ephemeral => drop(bound.insert(name.clone(), given.clone())),
             None if plan.ephemeral_variables.contains(name) => report.push(
@@ -119,7 +132,9 @@ impl<'a> Applier<'a> {
             walk,
             plan,
             state: RefCell::new(plan.prior_state.clone()),
-            waiting: RefCell::new(plan.changes.iter().filter(is_wanted).map(|change| (&change.address, change)).collect()),
+            waiting: RefCell::new(
+                plan.changes.iter().filter(is_wanted).map(|change| (&change.address, change)).collect(),
+            ),
             deposed: RefCell::default(),
             creates_first: walk.graph.creates_first(),
             is_needed: walk.graph.needed_ephemerals(),
@@ -137,7 +152,8 @@ impl<'a> Applier<'a> {
             Goal::Destroy | Goal::RefreshOnly => vec![false; graph.nodes.len()],
         };
         // Nothing is evaluated but what configures the providers that have something to delete.
-        let providers = plan.changes.iter().filter_map(|change| graph.provider_of_stored(&change.address, &change.provider));
+        let providers =
+            plan.changes.iter().filter_map(|change| graph.provider_of_stored(&change.address, &change.provider));
         providers.for_each(|id| wanted[id] = true);
         graph.add_ancestors(&mut wanted);
         wanted
@@ -206,7 +222,8 @@ impl<'a> Applier<'a> {
             let detail = "No further operation was started once the state could not be saved.";
             diagnostics.push(Diagnostic::error("Apply stopped early").detail(detail));
         }
-        let missed = self.waiting.borrow().keys().filter(|address| address.resource.mode == Mode::Managed).min().copied();
+        let missed =
+            self.waiting.borrow().keys().filter(|address| address.resource.mode == Mode::Managed).min().copied();
         if let Some(address) = missed.filter(|_| !diagnostics.has_errors()) {
             let detail = format!("The plan has {address}, but the configuration now gives other instances.");
             diagnostics.push(Diagnostic::error("The plan no longer fits").detail(detail).help("Plan again."));

@@ -65,9 +65,13 @@ impl Planner<'_> {
             self.state.borrow_mut().take(address, deposed);
             return Ok(());
         }
-        let Some(provider) = self.state.borrow().instances.get(address).map(|found| found.provider.clone()) else { return Ok(()) };
+        let Some(provider) = self.state.borrow().instances.get(address).map(|found| found.provider.clone()) else {
+            return Ok(());
+        };
         let client = Client::for_stored(self.walk, (address, deposed), &provider).await?;
-        let Some(((_, prior), (action, reason))) = self.refreshed(&client, should_read).await?.zip(fate) else { return Ok(()) };
+        let Some(((_, prior), (action, reason))) = self.refreshed(&client, should_read).await?.zip(fate) else {
+            return Ok(());
+        };
         let private = if action == Action::Delete { client.plan_delete(&prior).await? } else { Vec::new() };
         if action == Action::Forget && self.options.goal == Goal::Converge {
             let detail = format!("{address} stays as it is, and is no longer managed from here.");

@@ -41,7 +41,9 @@ impl Imports {
         let (mut all, root) = (BTreeMap::new(), Names::new(walk, &walk.root));
         for import in walk.graph.config.root().imports.iter().filter(|import| import.block == *block) {
             let slots = match &import.for_each {
-                Some(expr) => import_instances(expr, &root)?.into_iter().map(|(key, each)| Slot::new(key, each)).collect(),
+                Some(expr) => {
+                    import_instances(expr, &root)?.into_iter().map(|(key, each)| Slot::new(key, each)).collect()
+                }
                 None => vec![Slot::default()],
             };
             for slot in &slots {
@@ -68,12 +70,17 @@ impl Imports {
 
     pub fn check_targets(&self, declared: &FxHashSet<InstanceAddr>) -> Result<(), Diagnostics> {
         let missing = self.0.iter().filter(|(address, _)| !declared.contains(address));
-        let errors = missing.map(|(address, wanted)| invalid(&wanted.span, format!("The configuration has no instance {address}.")));
+        let errors = missing
+            .map(|(address, wanted)| invalid(&wanted.span, format!("The configuration has no instance {address}.")));
         errors.collect::<Diagnostics>().or_ok(())
     }
 }
 
-pub(super) async fn import(site: &Site<'_>, client: &Client<'_>, wanted: &Wanted) -> Result<(Object, Remote), Diagnostics> {
+pub(super) async fn import(
+    site: &Site<'_>,
+    client: &Client<'_>,
+    wanted: &Wanted,
+) -> Result<(Object, Remote), Diagnostics> {
     let mut remote = client.import(&wanted.id).await?;
     if remote.value.is_null() {
         let detail = format!("The provider finds no {} with the id {:?}.", site.address.resource.ty, wanted.id);

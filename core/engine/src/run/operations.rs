@@ -62,7 +62,12 @@ impl Applier<'_> {
     }
 
     /// Creates or updates. The provider plans again first, now that every value is known.
-    async fn write(&self, site: &Site<'_>, change: &Change, dependencies: &Arc<[BlockAddr]>) -> Result<Value, Diagnostics> {
+    async fn write(
+        &self,
+        site: &Site<'_>,
+        change: &Change,
+        dependencies: &Arc<[BlockAddr]>,
+    ) -> Result<Value, Diagnostics> {
         let (address, is_update) = (&site.address, change.action == Action::Update);
         let current = self.state.borrow().object(address, None).cloned();
         if change.action == Action::DeleteThenCreate && current.is_some() {
@@ -110,7 +115,11 @@ impl Applier<'_> {
             self.state.borrow_mut().put(address, None, client.provider_address(), object);
         }
         if action != Action::NoOp {
-            client.announce(operation, if outcome.is_ok() { Stage::Finished } else { Stage::Failed }, Some(&result.value));
+            client.announce(
+                operation,
+                if outcome.is_ok() { Stage::Finished } else { Stage::Failed },
+                Some(&result.value),
+            );
         }
         self.changed().await;
         outcome.map(|()| result.value)
@@ -119,7 +128,11 @@ impl Applier<'_> {
     /// Makes room for the new object of a `create_before_destroy` replacement.
     fn set_aside(&self, client: &Client, change: &Change) {
         let mut state = self.state.borrow_mut();
-        let Some(instance) = state.instances.get_mut(client.address).filter(|_| change.action == Action::CreateThenDelete) else { return };
+        let Some(instance) =
+            state.instances.get_mut(client.address).filter(|_| change.action == Action::CreateThenDelete)
+        else {
+            return;
+        };
         let Some(old) = instance.current.take() else { return };
         let mut bytes = [0; 4];
         self.walk.context.machine.fill_random(&mut bytes);
@@ -141,7 +154,13 @@ impl Applier<'_> {
         if change.action == Action::Forget {
             self.state.borrow_mut().take(address, deposed.as_ref());
             let (address, value) = (address.clone(), Some(change.before.clone()));
-            (self.walk.context.on_event)(Event { address, deposed, operation: Operation::Forget, stage: Stage::Finished, value });
+            (self.walk.context.on_event)(Event {
+                address,
+                deposed,
+                operation: Operation::Forget,
+                stage: Stage::Finished,
+                value,
+            });
             self.changed().await;
             return Ok(());
         }
@@ -157,7 +176,11 @@ impl Applier<'_> {
             let object = client.encode(&left, object)?;
             self.state.borrow_mut().put(address, deposed.as_ref(), client.provider_address(), object);
         }
-        client.announce(Operation::Delete, if outcome.is_ok() { Stage::Finished } else { Stage::Failed }, Some(&left.value));
+        client.announce(
+            Operation::Delete,
+            if outcome.is_ok() { Stage::Finished } else { Stage::Failed },
+            Some(&left.value),
+        );
         self.changed().await;
         outcome
     }
@@ -175,5 +198,9 @@ fn known_config(site: &Site) -> Result<Value, Diagnostics> {
         return Ok(config);
     }
     let detail = format!("The configuration of {} still holds an unknown value.", site.address);
-    Err(Diagnostic::error("Value is still unknown").at(&site.resource.span).detail(detail).help("Apply what it depends on first.").into())
+    Err(Diagnostic::error("Value is still unknown")
+        .at(&site.resource.span)
+        .detail(detail)
+        .help("Apply what it depends on first.")
+        .into())
 }

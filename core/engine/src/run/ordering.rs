@@ -31,7 +31,8 @@ pub(super) fn weave<'a>(graph: &Graph, plan: &'a Plan, tasks: &mut Vec<Task>) ->
     let first = tasks.len();
     let mut by_block = BTreeMap::<&BlockAddr, Vec<(usize, bool)>>::new();
     for (index, ((block, _), deletes)) in groups.iter().enumerate() {
-        let providers = deletes.changes.iter().filter_map(|change| graph.provider_of_stored(&change.address, &change.provider));
+        let providers =
+            deletes.changes.iter().filter_map(|change| graph.provider_of_stored(&change.address, &change.provider));
         let waits = providers.collect::<BTreeSet<_>>().into_iter().map(|on| Wait { on, needs_success: true }).collect();
         tasks.push(Task { is_wanted: true, waits });
         by_block.entry(block).or_default().push((first + index, deletes.is_late));
@@ -100,17 +101,21 @@ fn checks_last(graph: &Graph, plan: &Plan, tasks: &mut Vec<Task>) -> Vec<Order> 
 /// The blocks that create or update something, with what their objects depended on until now.
 fn writers<'a>(graph: &Graph, plan: &'a Plan) -> BTreeMap<BlockAddr, (NodeId, BTreeSet<&'a BlockAddr>)> {
     let mut writers = BTreeMap::new();
-    for change in plan.changes.iter().filter(|c| matches!(c.action, Action::Create | Action::Update) || c.action.is_replace()) {
+    for change in
+        plan.changes.iter().filter(|c| matches!(c.action, Action::Create | Action::Update) || c.action.is_replace())
+    {
         let block = change.address.block();
         let Some(id) = graph.of_block(&block) else { continue };
-        let stored = plan.prior_state.object(&change.address, None).into_iter().flat_map(|object| &*object.dependencies);
+        let stored =
+            plan.prior_state.object(&change.address, None).into_iter().flat_map(|object| &*object.dependencies);
         writers.entry(block).or_insert_with(|| (id, BTreeSet::new())).1.extend(stored);
     }
     writers
 }
 
 fn group(plan: &Plan) -> BTreeMap<(BlockAddr, bool), Deletes<'_>> {
-    let deletes = plan.changes.iter().filter(|c| matches!(c.action, Action::Delete | Action::Forget) || c.action.is_replace());
+    let deletes =
+        plan.changes.iter().filter(|c| matches!(c.action, Action::Delete | Action::Forget) || c.action.is_replace());
     let deletes = deletes.filter_map(|c| Some((c, plan.prior_state.object(&c.address, c.deposed.as_ref())?)));
     let is_late = |change: &Change, object: &crate::Object| match change.action {
         Action::CreateThenDelete => true,

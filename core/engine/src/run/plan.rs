@@ -53,7 +53,9 @@ fn check_options(context: &Context, config: &Config, options: &PlanOptions) -> R
         _ if !options.targets.is_empty() && !options.excludes.is_empty() => {
             conflict("`-target` and `-exclude` cannot be used together.")
         }
-        Goal::RefreshOnly if options.skip_refresh => conflict("`-refresh-only` with `-refresh=false` would do nothing."),
+        Goal::RefreshOnly if options.skip_refresh => {
+            conflict("`-refresh-only` with `-refresh=false` would do nothing.")
+        }
         Goal::RefreshOnly | Goal::Destroy if !options.replace.is_empty() => {
             conflict("`-replace` cannot be used with `-destroy` or `-refresh-only`.")
         }
@@ -158,14 +160,20 @@ fn output_changes(
     };
     let is_destroy = options.goal == Goal::Destroy;
     let is_gone = |name: &&Str| is_destroy || (!is_partial && !config.root().outputs.contains_key(*name));
-    let removed = state.outputs.keys().filter(is_gone).filter_map(|name| change(name, Action::Delete, Value::null(Type::Any)));
+    let removed =
+        state.outputs.keys().filter(is_gone).filter_map(|name| change(name, Action::Delete, Value::null(Type::Any)));
     let evaluated = values.iter().filter(|_| !is_destroy).filter_map(|(name, after)| {
         let is_sensitive = config.root().outputs.get(name)?.sensitive;
         let action = match state.outputs.get(name) {
             None if after.is_null() => Action::NoOp,
             None => Action::Create,
             Some(stored) if stored.value.is_null() && after.is_null() => Action::NoOp,
-            Some(stored) if stored.sensitive == is_sensitive && after.unmark_deep().equals(&stored.value).as_bool() == Some(true) => Action::NoOp,
+            Some(stored)
+                if stored.sensitive == is_sensitive
+                    && after.unmark_deep().equals(&stored.value).as_bool() == Some(true) =>
+            {
+                Action::NoOp
+            }
             Some(_) => Action::Update,
         };
         change(name, action, after.clone())

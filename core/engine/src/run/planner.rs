@@ -16,7 +16,9 @@ use crate::graph::NodeId;
 use crate::moves::Moves;
 use crate::provider::Remote;
 use crate::walk::{Client, Proposed, Site, Walk};
-use crate::{Action, BlockAddr, Change, Goal, InstanceAddr, Mode, ModuleAddr, Object, Plan, PlanOptions, Reason, State};
+use crate::{
+    Action, BlockAddr, Change, Goal, InstanceAddr, Mode, ModuleAddr, Object, Plan, PlanOptions, Reason, State,
+};
 
 pub(super) struct Planner<'a> {
     pub walk: &'a Walk<'a>,
@@ -95,7 +97,9 @@ impl<'a> Planner<'a> {
         let work = async |site: &Site| {
             self.declared.borrow_mut().insert(site.address.clone());
             match block.resource.mode {
-                _ if !self.selection.covers(Some(id), &site.address) => Ok(super::inspect::stored_value(site, &self.state.borrow())),
+                _ if !self.selection.covers(Some(id), &site.address) => {
+                    Ok(super::inspect::stored_value(site, &self.state.borrow()))
+                }
                 Mode::Managed => self.managed(site, &shared).await,
                 Mode::Data => self.data(site, self.must_wait(site, &awaited)).await,
                 Mode::Ephemeral => site.open(!self.is_needed[id] || self.must_wait(site, &awaited)).await,
@@ -110,14 +114,21 @@ impl<'a> Planner<'a> {
     /// Whether something that a data source or ephemeral resource waits for has a change pending.
     fn must_wait(&self, site: &Site, awaited: &[NodeId]) -> bool {
         let (graph, pending) = (self.walk.graph, self.pending.borrow());
-        let is_other_kind = |&&id: &&NodeId| graph.resource(id).is_some_and(|(name, _)| name.mode != site.address.resource.mode);
+        let is_other_kind =
+            |&&id: &&NodeId| graph.resource(id).is_some_and(|(name, _)| name.mode != site.address.resource.mode);
         awaited.iter().filter(is_other_kind).any(|id| {
             let is_sibling = graph.nodes[*id].module == graph.nodes[site.id].module;
             pending.get(id).is_some_and(|modules| !is_sibling || modules.contains(&site.address.module))
         })
     }
 
-    pub fn change(&self, client: &Client, action: Action, before: &Value, after: &Value) -> Result<Change, Diagnostics> {
+    pub fn change(
+        &self,
+        client: &Client,
+        action: Action,
+        before: &Value,
+        after: &Value,
+    ) -> Result<Change, Diagnostics> {
         Ok(Change {
             address: client.address.clone(),
             deposed: client.deposed.cloned(),
@@ -149,15 +160,28 @@ impl<'a> Planner<'a> {
     }
 
     /// Brings a stored object up to date, in the prior state too. `None` when there is none, or it is gone.
-    pub async fn refreshed(&self, client: &Client<'_>, should_read: bool) -> Result<Option<(Object, Remote)>, Diagnostics> {
+    pub async fn refreshed(
+        &self,
+        client: &Client<'_>,
+        should_read: bool,
+    ) -> Result<Option<(Object, Remote)>, Diagnostics> {
         let (address, deposed) = (client.address, client.deposed);
         let Some(object) = self.state.borrow().object(address, deposed).cloned() else { return Ok(None) };
-        let (moved_from, source) = (self.moves.origins.get(address), self.state.borrow().instances[address].provider.source.clone());
-        let is_retyped = |from: &&InstanceAddr| from.resource.ty != address.resource.ty || source != client.provider_address().source;
+        let (moved_from, source) =
+            (self.moves.origins.get(address), self.state.borrow().instances[address].provider.source.clone());
+        let is_retyped = |from: &&InstanceAddr| {
+            from.resource.ty != address.resource.ty || source != client.provider_address().source
+        };
         let was = moved_from.filter(is_retyped).map(|from| (&source, from.resource.ty.as_str()));
         let stored = client.upgrade(&object, was).await?;
         let live = if should_read { client.refresh(&stored).await? } else { stored.clone() };
-        let action = if live.value.is_null() { Action::Delete } else if live.value == stored.value { Action::NoOp } else { Action::Update };
+        let action = if live.value.is_null() {
+            Action::Delete
+        } else if live.value == stored.value {
+            Action::NoOp
+        } else {
+            Action::Update
+        };
         if deposed.is_none() && was.is_none() && (action != Action::NoOp || moved_from.is_some()) {
             self.drift.borrow_mut().push(self.change(client, action, &stored.value, &live.value)?);
         }
@@ -172,13 +196,14 @@ impl<'a> Planner<'a> {
 
     async fn managed(&self, site: &Site<'_>, shared: &Shared) -> Result<Option<Value>, Diagnostics> {
         let client = site.client()?;
-        let importing = shared.imports.id(&site.address).filter(|_| self.state.borrow().object(&site.address, None).is_none());
+        let importing =
+            shared.imports.id(&site.address).filter(|_| self.state.borrow().object(&site.address, None).is_none());
         let found = match importing {
             Some(import) => Some(super::imports::import(site, &client, import).await?),
             None => self.refreshed(&client, !self.options.skip_refresh).await?,
         };
-        let (mut object, prior) = found.map_or((None, client.nothing()), |(object, prior)| (Some(object), prior));
-        let mut keep = |is_settled: bool| {
+        let (object, prior) = found.map_or((None, client.nothing()), |(object, prior)| (Some(object), prior));
+        let keep = |is_settled: bool| {
             let Some(mut object) = object.clone() else { return };
             object.create_before_destroy = shared.creates_first;
             // Until a change is applied, the old dependencies still decide the order of deletes.
@@ -203,7 +228,9 @@ impl<'a> Planner<'a> {
             self.record(Some(site.id), change)?;
             Some(after)
         };
-        site.postconditions(&value.clone().unwrap_or_else(|| Value::unknown(site.schema.block.ty().clone(), Default::default())))?;
+        site.postconditions(
+            &value.clone().unwrap_or_else(|| Value::unknown(site.schema.block.ty().clone(), Default::default())),
+        )?;
         Ok(value)
     }
 
@@ -219,7 +246,8 @@ impl<'a> Planner<'a> {
         let (config, nothing) = (site.config()?, client.nothing());
         client.validate(&config).await?;
         let base = if is_tainted { &nothing } else { prior };
-        let (mut action, Proposed { mut object, replace_paths }, _) = propose_update(site, client, base, &config).await?;
+        let (mut action, Proposed { mut object, replace_paths }, _) =
+            propose_update(site, client, base, &config).await?;
         let is_forced = action != Action::Create && (is_triggered || self.options.replace.contains(&site.address));
         let reason = [
             (is_triggered, Reason::Triggered),
@@ -230,7 +258,8 @@ impl<'a> Planner<'a> {
         let reason = reason.into_iter().find_map(|(holds, reason)| holds.then_some(reason));
         if is_forced || action.is_replace() {
             // The new object starts from the configuration, with nothing ignored.
-            object = client.plan(&Remote { private: object.private, ..nothing }, &config, &Ignored::default()).await?.object;
+            object =
+                client.plan(&Remote { private: object.private, ..nothing }, &config, &Ignored::default()).await?.object;
         }
         if is_tainted || is_forced || action.is_replace() {
             action = if creates_first { Action::CreateThenDelete } else { Action::DeleteThenCreate };

@@ -13,7 +13,11 @@ pub(super) fn everything(graph: &Graph, state: Option<&State>) -> Vec<bool> {
     wanted
 }
 
-fn want_providers<'s>(graph: &Graph, stored: impl Iterator<Item = (&'s InstanceAddr, &'s crate::Instance)>, wanted: &mut [bool]) {
+fn want_providers<'s>(
+    graph: &Graph,
+    stored: impl Iterator<Item = (&'s InstanceAddr, &'s crate::Instance)>,
+    wanted: &mut [bool],
+) {
     let managed = stored.filter(|(address, _)| address.resource.mode == Mode::Managed);
     for id in managed.filter_map(|(address, instance)| graph.provider_of_stored(address, &instance.provider)) {
         wanted[id] = true;
@@ -45,7 +49,8 @@ impl<'a> Selection<'a> {
         if options.targets.is_empty() {
             let whole: Vec<_> = options.excludes.iter().filter(|target| !target.has_keys()).cloned().collect();
             let below = graph.descendants(|id| touched(&options.excludes, id));
-            selection.wanted = ids().map(|id| graph.resource(id).is_some() && !below[id] && !touched(&whole, id)).collect();
+            selection.wanted =
+                ids().map(|id| graph.resource(id).is_some() && !below[id] && !touched(&whole, id)).collect();
         }
         let covered = state.instances.iter().filter(|(address, _)| {
             selection.covers(None, address) && graph.of_block(&address.block()).is_none_or(|id| selection.wanted[id])
@@ -58,7 +63,8 @@ impl<'a> Selection<'a> {
         let on_resource = graph.descendants(|id| graph.resource(id).is_some());
         let on_left_out = graph.descendants(|id| graph.resource(id).is_some() && !wanted[id]);
         for (id, node) in graph.nodes.iter().enumerate() {
-            wanted[id] |= node.module == 0 && matches!(node.item, Item::Output(..)) && on_resource[id] && !on_left_out[id];
+            wanted[id] |=
+                node.module == 0 && matches!(node.item, Item::Output(..)) && on_resource[id] && !on_left_out[id];
         }
         graph.add_ancestors(&mut wanted);
         Selection { wanted, ..selection }
@@ -88,10 +94,12 @@ fn doomed(state: &State, options: &PlanOptions) -> Vec<InstanceAddr> {
         let blocks: Vec<_> = if is_targeted { dependencies.collect() } else { vec![address.block()] };
         blocks.into_iter().for_each(|block| by_block.entry(block).or_default().push(address));
     }
-    let mut pending: Vec<_> = state.instances.keys().filter(|at| named.iter().any(|target| target.contains(at))).collect();
+    let mut pending: Vec<_> =
+        state.instances.keys().filter(|at| named.iter().any(|target| target.contains(at))).collect();
     let mut reached: FxHashSet<_> = pending.iter().copied().collect();
     while let Some(address) = pending.pop() {
-        let dependencies = state.instances[address].objects().flat_map(|(_, object)| object.dependencies.iter().cloned());
+        let dependencies =
+            state.instances[address].objects().flat_map(|(_, object)| object.dependencies.iter().cloned());
         let blocks: Vec<_> = if is_targeted { vec![address.block()] } else { dependencies.collect() };
         let linked = blocks.iter().filter_map(|block| by_block.get(block)).flatten();
         // Two instances of one module have nothing to do with each other.

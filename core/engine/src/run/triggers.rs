@@ -20,9 +20,12 @@ impl Planner<'_> {
     }
 
     fn fires(&self, site: &Site, trigger: &Expr) -> Result<bool, Diagnostics> {
-        let invalid = |detail: String| Diagnostic::error("Invalid replace_triggered_by").at(&trigger.span).detail(detail);
+        let invalid =
+            |detail: String| Diagnostic::error("Invalid replace_triggered_by").at(&trigger.span).detail(detail);
         let Some((root, steps)) = trigger.as_reference() else { return Ok(false) };
-        let (Reference::Resource(resource), taken) = Reference::parse(root, &trigger.span, steps)? else { return Ok(false) };
+        let (Reference::Resource(resource), taken) = Reference::parse(root, &trigger.span, steps)? else {
+            return Ok(false);
+        };
         let step = |step: &Step| -> Result<PathStep, Diagnostics> {
             let key = match &step.kind {
                 StepKind::Attribute(name) => return Ok(PathStep::Attribute(name.clone())),
@@ -44,7 +47,8 @@ impl Planner<'_> {
         let watched = InstanceAddr { module: site.address.module.clone(), resource, key };
         let changes = self.changes.borrow();
         let found = changes.range((watched.clone(), None)..).map(|(_, change)| change).take_while(|change| {
-            change.address.with_key(watched.key.clone()) == watched && (watched.key == Key::Single || change.address.key == watched.key)
+            change.address.with_key(watched.key.clone()) == watched
+                && (watched.key == Key::Single || change.address.key == watched.key)
         });
         let mut found = found.peekable();
         if found.peek().is_none() {

@@ -53,7 +53,9 @@ pub(super) async fn start_providers(graph: &mut Graph<'_>, pool: &Pool<'_>) -> D
     }
     let mut missing = std::collections::BTreeSet::new();
     for (id, name, resource) in graph.resources().collect::<Vec<_>>() {
-        let Some(source) = graph.bindings.get(&id).and_then(|binding| graph.source_of(binding.provider)) else { continue };
+        let Some(source) = graph.bindings.get(&id).and_then(|binding| graph.source_of(binding.provider)) else {
+            continue;
+        };
         if let Err(error) = pool.schema(source, name).await {
             // A provider that cannot start is reported once, not for each of its resources.
             if pool.started(source).is_some() || missing.insert(source.clone()) {

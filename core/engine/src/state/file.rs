@@ -46,7 +46,7 @@ struct File<'a> {
 struct TypedValue {
     value: Box<RawValue>,
     #[serde(rename = "type")]
-    ty: Type,
+    ty: Box<RawValue>,
     #[serde(default, skip_serializing_if = "is_default")]
     sensitive: bool,
 }
@@ -173,7 +173,10 @@ impl State {
     }
 }
 
-fn parsed<T: std::str::FromStr<Err = Diagnostic> + Clone>(seen: &mut HashMap<Str, T>, text: &Str) -> Result<T, Failure> {
+fn parsed<T: std::str::FromStr<Err = Diagnostic> + Clone>(
+    seen: &mut HashMap<Str, T>,
+    text: &Str,
+) -> Result<T, Failure> {
     if let Some(known) = seen.get(text) {
         return Ok(known.clone());
     }
@@ -219,7 +222,9 @@ impl<'a> File<'a> {
         for (address, instance) in &state.instances {
             // With provider `for_each`, each instance names its provider; otherwise the resource does.
             let own_provider = (instance.provider.key != Key::Single).then(|| instance.provider.to_string().into());
-            if previous.replace(address).is_none_or(|p| (&p.module, &p.resource) != (&address.module, &address.resource))
+            if previous
+                .replace(address)
+                .is_none_or(|p| (&p.module, &p.resource) != (&address.module, &address.resource))
             {
                 let ResourceName { mode, ty, name } = address.resource.clone();
                 let (module, mode) = (address.module.to_string().into(), mode.name().into());
@@ -252,9 +257,10 @@ impl<'a> File<'a> {
 
 impl<'a> Instance<'a> {
     fn into_object(self, blocks: &mut HashMap<Str, BlockAddr>) -> Result<Object, Failure> {
-        let records = self.yuba_ignore_drift_1.into_iter().map(|(path, record)| {
-            Ok((path, record.configured.decode(&read_paths(record.sensitive_attributes))?))
-        });
+        let records = self
+            .yuba_ignore_drift_1
+            .into_iter()
+            .map(|(path, record)| Ok((path, record.configured.decode(&read_paths(record.sensitive_attributes))?)));
         Ok(Object {
             attributes: self.attributes.ok_or("it has no `attributes`")?.get().into(),
             schema_version: self.schema_version,
@@ -290,13 +296,19 @@ impl<'a> Instance<'a> {
 
 impl TypedValue {
     fn decode(&self, sensitive: &[Path]) -> Result<Stored, Failure> {
-        let value = json::decode(self.value.get(), &self.ty).map_err(|_| "a value does not have its stated type")?;
-        Ok(Stored::new(value.mark_paths(sensitive, yuba_value::Marks::SENSITIVE)).map_err(|_| "a value is ephemeral")?)
+        let ty = Type::from_json(self.ty.get()).map_err(|_| "a type is invalid")?;
+        let value = json::decode(self.value.get(), &ty).map_err(|_| "a value does not have its stated type")?;
+        Ok(Stored::new(value.mark_paths(sensitive, yuba_value::Marks::SENSITIVE))
+            .map_err(|_| "a value is ephemeral")?)
     }
 
     fn encode(value: &Stored) -> Result<TypedValue, Failure> {
         let text = json::encode(value, &value.ty()).map_err(|why| why.to_string())?;
-        Ok(TypedValue { value: RawValue::from_string(text)?, ty: value.ty(), sensitive: false })
+        Ok(TypedValue {
+            value: RawValue::from_string(text)?,
+            ty: serde_json::value::to_raw_value(&value.ty())?,
+            sensitive: false,
+        })
     }
 }
 

@@ -63,7 +63,9 @@ fn object_element(attribute: &AttributeSchema) -> Option<(Nesting, &yuba_value::
 
 fn written_as_blocks(attribute: &AttributeSchema, written: &BTreeMap<&Str, Vec<&Block>>, name: &Str) -> Option<Nested> {
     let (nesting, object) = object_element(attribute).filter(|_| written.contains_key(name))?;
-    let optional = |(name, ty): &(Str, Type)| (name.clone(), AttributeSchema { optional: true, ..AttributeSchema::new(ty.clone()) });
+    let optional = |(name, ty): &(Str, Type)| {
+        (name.clone(), AttributeSchema { optional: true, ..AttributeSchema::new(ty.clone()) })
+    };
     let block = Arc::new(BlockSchema::new(object.attributes().iter().map(optional).collect(), BTreeMap::new()));
     Some(Nested { nesting, block, min_items: 0, max_items: 0 })
 }
@@ -80,7 +82,8 @@ fn check_names(body: &Body, schema: &BlockSchema, owner: Owner) -> Result<(), Di
         report.push(unexpected_argument(name, &place, &arguments, &blocks));
     }
     for kind in body.blocks.iter().map(kind_of).filter(|kind| !schema.blocks.contains_key(&kind.text)) {
-        if schema.attributes.get(&kind.text).and_then(object_element).is_none() || body.attribute(&kind.text).is_some() {
+        if schema.attributes.get(&kind.text).and_then(object_element).is_none() || body.attribute(&kind.text).is_some()
+        {
             let (place, arguments, blocks) = offered();
             report.push(unexpected_block(kind, &place, &arguments, &blocks));
         }
@@ -119,7 +122,13 @@ fn argument(given: &Attribute, schema: &AttributeSchema, scope: &dyn Scope) -> R
 /// The blocks of one kind, each with its label and place; or the origin of an unknown `for_each`.
 type Generated = Result<Vec<(Option<Str>, Span, Value)>, Origin>;
 
-fn nested_blocks(name: &Str, blocks: &[&Block], nested: &Nested, owner: Owner, scope: &dyn Scope) -> Result<Value, Diagnostics> {
+fn nested_blocks(
+    name: &Str,
+    blocks: &[&Block],
+    nested: &Nested,
+    owner: Owner,
+    scope: &dyn Scope,
+) -> Result<Value, Diagnostics> {
     if blocks.is_empty() && nested.min_items == 0 {
         return Ok(nested.empty_value());
     }
@@ -160,7 +169,8 @@ fn nested_blocks(name: &Str, blocks: &[&Block], nested: &Nested, owner: Owner, s
 fn dynamic(block: &Block, name: &Str, nested: &Nested, scope: &dyn Scope) -> Result<Generated, Diagnostics> {
     check_labels(block, 1)?;
     let body = block.body.with_blocks(&|kind| (kind == "content").then_some(0))?;
-    let fail = |span, detail: &str| Diagnostics::from(Diagnostic::error("Invalid dynamic block").at(span).detail(detail));
+    let fail =
+        |span, detail: &str| Diagnostics::from(Diagnostic::error("Invalid dynamic block").at(span).detail(detail));
     let arguments = ["for_each", "iterator", "labels"];
     let known = &arguments[..if nested.nesting == Nesting::Map { 3 } else { 2 }];
     if let Some(stray) = body.attributes.iter().find(|attribute| !known.contains(&attribute.name.text.as_str())) {
@@ -190,7 +200,9 @@ fn dynamic(block: &Block, name: &Str, nested: &Nested, scope: &dyn Scope) -> Res
         let label = body.attribute("labels").map(|labels| {
             let first = evaluate(&labels.value, &scope)?.items().and_then(|items| items.first().cloned());
             let label = first.and_then(|label| convert(&label, &Type::String).ok()).filter(|l| l.marks().is_empty());
-            label.and_then(|l| l.as_str().cloned()).ok_or_else(|| fail(&labels.value.span, "A label is a known string."))
+            label
+                .and_then(|l| l.as_str().cloned())
+                .ok_or_else(|| fail(&labels.value.span, "A label is a known string."))
         });
         let value = decode(&content.body, &nested.block, Owner { name, header: &content.header }, &scope)?;
         Ok((label.transpose(), value.with_marks(collection.marks())))
@@ -221,9 +233,16 @@ pub(super) fn locate(body: &Body, path: &Path) -> Option<Span> {
         }
         let index = steps.next_if(|step| matches!(step, PathStep::Index(_)));
         let index = if let Some(PathStep::Index(index)) = index { *index } else { 0 };
-        let Some(block) = body.blocks.iter().filter(|block| kind_of(block).text == *name).take(index + 1).last() else { break };
+        let Some(block) = body.blocks.iter().filter(|block| kind_of(block).text == *name).take(index + 1).last() else {
+            break;
+        };
         found = Some(block.header.clone());
-        body = block.body.blocks.first().filter(|_| block.kind.text == "dynamic").map_or(&block.body, |content| &content.body);
+        body = block
+            .body
+            .blocks
+            .first()
+            .filter(|_| block.kind.text == "dynamic")
+            .map_or(&block.body, |content| &content.body);
     }
     found
 }

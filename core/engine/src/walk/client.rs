@@ -10,7 +10,9 @@ use yuba_value::{Path, Stored, Str, Value};
 use super::body::{Owner, decode};
 use super::providers::Configured;
 use super::{Site, Walk};
-use crate::change::{fill_blocks, first_departure, ignore_paths, invalid_plan, propose, replacing_paths, trace_origins};
+use crate::change::{
+    fill_blocks, first_departure, ignore_paths, invalid_plan, propose, replacing_paths, trace_origins,
+};
 use crate::config::{Ignored, Resource};
 use crate::provider::{Applied, Planned, Problem, Remote, Reply, Subject};
 use crate::{Event, InstanceAddr, Object, Operation, ProviderAddr, ProviderSource, Schema, Stage};
@@ -96,7 +98,9 @@ impl<'a> Client<'a> {
 
     pub(super) fn settle<T>(&self, reply: Reply<T>) -> Result<T, Diagnostics> {
         self.settle_problems(reply.problems)?;
-        reply.value.ok_or_else(|| self.fault("Provider gave no answer", "gave neither a result nor an error", &Path::default()))
+        reply.value.ok_or_else(|| {
+            self.fault("Provider gave no answer", "gave neither a result nor an error", &Path::default())
+        })
     }
 
     /// An error that is the provider's own fault. It never quotes a value.
@@ -128,7 +132,8 @@ impl<'a> Client<'a> {
     }
 
     pub fn stored(&self, value: Value) -> Result<Stored, Diagnostics> {
-        Stored::new(value).map_err(|path| self.fault("Ephemeral value would be stored", "kept an ephemeral value", &path))
+        Stored::new(value)
+            .map_err(|path| self.fault("Ephemeral value would be stored", "kept an ephemeral value", &path))
     }
 
     /// Puts `remote` into `object`.
@@ -169,7 +174,10 @@ impl<'a> Client<'a> {
             Some(was) => self.settle(provider.move_from(self.subject(), was, object.raw()).await)?,
             None if object.schema_version > self.schema.version => {
                 let detail = format!("{} was stored by a newer version of its provider.", self.address);
-                return Err(Diagnostic::error("Provider is too old").detail(detail).help("Use the newer version.").into());
+                return Err(Diagnostic::error("Provider is too old")
+                    .detail(detail)
+                    .help("Use the newer version.")
+                    .into());
             }
             None => {
                 let value = self.settle(provider.upgrade(self.subject(), object.raw()).await)?;
@@ -217,7 +225,11 @@ impl<'a> Client<'a> {
         if is_legacy {
             value = ignore_paths(ignored, &prior.value, &value);
         } else if let Some(path) = invalid_plan(block, &prior.value, &plain, &value) {
-            return Err(self.fault("Provider gave an invalid plan", "planned something other than what is configured", &path));
+            return Err(self.fault(
+                "Provider gave an invalid plan",
+                "planned something other than what is configured",
+                &path,
+            ));
         }
         let replace_paths = replacing_paths(block, &prior.value, &value, &requires_replace);
         let value = self.marked(&trace_origins(&value, &plain, self.address), config);
@@ -251,7 +263,9 @@ impl<'a> Client<'a> {
         }
         let outcome = outcome.and_then(|()| self.check_shape(&value, false)).and_then(|()| {
             match first_departure(&plain.value, &value).filter(|_| !is_legacy || planned.value.is_null()) {
-                Some(path) => Err(self.fault("Provider gave an inconsistent result", "did not do as it planned", &path)),
+                Some(path) => {
+                    Err(self.fault("Provider gave an inconsistent result", "did not do as it planned", &path))
+                }
                 None => Ok(()),
             }
         });

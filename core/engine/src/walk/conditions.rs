@@ -125,7 +125,8 @@ impl Walk<'_> {
 fn judge(condition: &Condition, rule: Rule, names: &Names) -> Result<(Status, Str), Diagnostics> {
     let typed = |expr: &yuba_lang::syntax::Expr, ty: Type, wanted: &str| -> Result<Value, Diagnostics> {
         let value = convert(&evaluate(expr, names)?, &ty).ok().filter(|value| !value.is_null());
-        let invalid = || Diagnostic::error("Invalid condition").at(&expr.span).detail(format!("This must be {wanted}."));
+        let invalid =
+            || Diagnostic::error("Invalid condition").at(&expr.span).detail(format!("This must be {wanted}."));
         Ok(value.ok_or_else(invalid)?)
     };
     let message = || typed(&condition.message, Type::String, "a string");
@@ -140,7 +141,9 @@ fn judge(condition: &Condition, rule: Rule, names: &Names) -> Result<(Status, St
     }
     let message = message()?;
     let text = match message.as_str() {
-        Some(_) if message.marks().contains(Marks::EPHEMERAL) => "The message holds an ephemeral value, so it is not shown.",
+        Some(_) if message.marks().contains(Marks::EPHEMERAL) => {
+            "The message holds an ephemeral value, so it is not shown."
+        }
         Some(_) if message.marks().hides_content() => "The message holds a sensitive value, so it is not shown.",
         Some(text) => text.trim(),
         None => "The message depends on a value that is not known yet.",

@@ -35,7 +35,11 @@ impl Site<'_> {
             client.announce(Operation::Open, Stage::Started, None);
             let reply = provider.open(client.subject(), &config.unmark_deep()).await;
             let lease = reply.value.as_ref().map(|(_, lease)| lease.clone());
-            self.walk.leases.borrow_mut().extend(lease.map(|lease| Open { address: self.address.clone(), provider, lease }));
+            self.walk.leases.borrow_mut().extend(lease.map(|lease| Open {
+                address: self.address.clone(),
+                provider,
+                lease,
+            }));
             let opened = client.settle(reply);
             client.announce(Operation::Open, if opened.is_ok() { Stage::Finished } else { Stage::Failed }, None);
             self.schema.block.mark_sensitive(&opened?.0.with_marks_of(&config))
@@ -78,7 +82,8 @@ impl Walk<'_> {
             if open.lease.renew_at.is_some_and(|due| due <= self.context.machine.now() + TICK) {
                 self.announce(&open, Operation::Renew, Stage::Started);
                 let reply = open.provider.renew(&open.address.resource.ty, &open.lease).await;
-                self.leases.borrow_mut()[index].lease = reply.value.unwrap_or(Lease { renew_at: None, ..open.lease.clone() });
+                self.leases.borrow_mut()[index].lease =
+                    reply.value.unwrap_or(Lease { renew_at: None, ..open.lease.clone() });
                 self.conclude(&open, Operation::Renew, reply.problems);
             }
         }

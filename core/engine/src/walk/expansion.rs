@@ -66,9 +66,15 @@ impl<'a> Argument<'a> {
         let origin = self.value.origin();
         let causes: Vec<_> = origin.causes().iter().take(3).map(|cause| format!("`{cause}`")).collect();
         let cause = if causes.is_empty() { "a value".into() } else { causes.join(" and ") };
-        let way = if self.name == "for_each" { "Use a map whose keys are known; its values may be unknown" } else { "Derive it from variables" };
-        self.invalid(&format!("depends on {cause}, which will be known only after apply; but the plan must list every instance"))
-            .help(format!("{way}. Or first apply what it depends on, with `-target`."))
+        let way = if self.name == "for_each" {
+            "Use a map whose keys are known; its values may be unknown"
+        } else {
+            "Derive it from variables"
+        };
+        self.invalid(&format!(
+            "depends on {cause}, which will be known only after apply; but the plan must list every instance"
+        ))
+        .help(format!("{way}. Or first apply what it depends on, with `-target`."))
     }
 
     fn primitive(&self, ty: &Type, wanted: &str) -> Result<Decided<Value>, Diagnostic> {
@@ -140,7 +146,12 @@ pub(crate) fn import_instances(expr: &Expr, scope: &dyn Scope) -> Result<Vec<(Ke
 
 impl Walk<'_> {
     /// `is_stored` is false for an ephemeral resource, whose number of instances is kept nowhere.
-    pub(super) fn expand(&self, repetition: &Repetition, scope: &dyn Scope, is_stored: bool) -> Result<Vec<Slot>, Diagnostics> {
+    pub(super) fn expand(
+        &self,
+        repetition: &Repetition,
+        scope: &dyn Scope,
+        is_stored: bool,
+    ) -> Result<Vec<Slot>, Diagnostics> {
         let kept = if is_stored { Marks::EPHEMERAL } else { Marks::empty() };
         let decided = match repetition {
             Repetition::Single => Ok(vec![Slot::default()]),

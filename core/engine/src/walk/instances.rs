@@ -65,7 +65,8 @@ impl Walk<'_> {
         let sizes: Vec<_> = expansions.iter().map(Vec::len).collect();
         let sites = frames.iter().zip(expansions).flat_map(|(frame, slots)| {
             slots.into_iter().map(move |slot| {
-                let address = InstanceAddr { module: frame.address.clone(), resource: name.clone(), key: slot.key.clone() };
+                let address =
+                    InstanceAddr { module: frame.address.clone(), resource: name.clone(), key: slot.key.clone() };
                 Site { walk: self, id, resource, schema, address, frame: frame.clone(), slot }
             })
         });
@@ -80,10 +81,13 @@ impl Walk<'_> {
                 let (module, resource) = (frame.address.clone(), Some(name.clone()));
                 self.disabled.borrow_mut().push(Target { module, resource, key: Key::Single });
             }
-            frame.set(id, match self.phase {
-                Phase::Validate => Value::unknown(Type::Any, Origin::default()).with_marks(marks),
-                _ => gather(&resource.repetition, schema.block.ty(), values.by_ref().take(size).collect()),
-            });
+            frame.set(
+                id,
+                match self.phase {
+                    Phase::Validate => Value::unknown(Type::Any, Origin::default()).with_marks(marks),
+                    _ => gather(&resource.repetition, schema.block.ty(), values.by_ref().take(size).collect()),
+                },
+            );
         }
         Ok(())
     }
@@ -104,7 +108,10 @@ impl Site<'_> {
         let Err(path) = Stored::new(block.null_write_only(&config)) else { return Ok(config) };
         let mut error = Diagnostic::error("Ephemeral value would be stored")
             .at(&locate(body, &path).unwrap_or_else(|| span.clone()))
-            .detail(format!("This value is ephemeral, but `{}{path}` is kept in the plan and the state.", self.address.resource))
+            .detail(format!(
+                "This value is ephemeral, but `{}{path}` is kept in the plan and the state.",
+                self.address.resource
+            ))
             .help("Use a write-only argument if the resource has one; they usually end in `_wo`.");
         error.labels = self.walk.graph.ephemeral_sources(self.id);
         Err(error.into())
@@ -124,12 +131,18 @@ impl Site<'_> {
     pub fn fail_own_check(&self, errors: Diagnostics) {
         let module = self.walk.graph.nodes[self.id].module;
         let owner = self.walk.graph.nodes.iter().position(|node| {
-            node.module == module && matches!(node.item, Item::Check(name, _) if Some(name) == self.resource.check.as_ref())
+            node.module == module
+                && matches!(node.item, Item::Check(name, _) if Some(name) == self.resource.check.as_ref())
         });
         for error in errors {
             if let Some(owner) = owner {
                 let address = Str::from(self.frame.address.qualify(self.walk.graph.label(owner).0));
-                self.walk.record(owner, address, Status::Fail, Some(format!("{}: {}", error.summary, error.detail).into()));
+                self.walk.record(
+                    owner,
+                    address,
+                    Status::Fail,
+                    Some(format!("{}: {}", error.summary, error.detail).into()),
+                );
             }
             self.walk.note(Diagnostic { severity: yuba_lang::Severity::Warning, ..error });
         }

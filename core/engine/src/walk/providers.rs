@@ -76,7 +76,8 @@ impl Walk<'_> {
             if self.phase != Phase::Validate {
                 self.settle_problems(provider.configure(&config).await, written, None)?;
                 let (alias, key) = (block.and_then(|(name, _)| name.alias.clone()), slot.key);
-                let address = ProviderAddr { module: module.path.clone(), source: source.clone(), alias, key: key.clone() };
+                let address =
+                    ProviderAddr { module: module.path.clone(), source: source.clone(), alias, key: key.clone() };
                 self.configured.borrow_mut().insert((id, key), Configured { provider, address: Arc::new(address) });
             }
             Ok(())
@@ -85,7 +86,11 @@ impl Walk<'_> {
     }
 
     /// For an object that the configuration no longer wants: its block's provider, or else the one it was stored with.
-    pub(super) fn provider_of_stored(&self, address: &InstanceAddr, stored: &ProviderAddr) -> Result<Configured, Diagnostics> {
+    pub(super) fn provider_of_stored(
+        &self,
+        address: &InstanceAddr,
+        stored: &ProviderAddr,
+    ) -> Result<Configured, Diagnostics> {
         let found = self.graph.provider_of_stored(address, stored);
         let configured = found.and_then(|id| self.configured.borrow().get(&(id, stored.key.clone())).cloned());
         configured.ok_or_else(|| {

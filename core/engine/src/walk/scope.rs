@@ -59,7 +59,9 @@ impl<'a> Names<'a> {
         Some(match instances.binary_search_by(|frame| frame.slot.key.cmp(&key)) {
             Ok(index) => instances[index].value(output).map(|value| (value, taken)).ok_or_else(Diagnostics::default),
             Err(_) => Err(match &call.repetition {
-                Repetition::Enabled(condition) => disabled(&Reference::Module(call_name.clone()), &condition.span, span),
+                Repetition::Enabled(condition) => {
+                    disabled(&Reference::Module(call_name.clone()), &condition.span, span)
+                }
                 _ => fail(format!("`module.{call_name}` has no instance `{key}`.")),
             }
             .into()),
@@ -125,7 +127,8 @@ impl Scope for Names<'_> {
         let function = rest.rsplit("::").next()?;
         let source = self.walk.graph.config.modules[self.frame.module].module.provider_source(local);
         let provider = self.walk.pool.started(&source);
-        let Some((signature, provider)) = provider.as_ref().and_then(|found| Some((found.signature(function)?, found))) else {
+        let Some((signature, provider)) = provider.as_ref().and_then(|found| Some((found.signature(function)?, found)))
+        else {
             let offered: Vec<Str> = provider.map(|provider| provider.functions()).unwrap_or_default();
             let error = Diagnostic::error("Unknown function").at(&name.span).suggest(function, offered);
             return Some(Err(error.detail(format!("The provider {source} offers no function `{function}` here."))));

@@ -20,7 +20,13 @@ fn unknown(ty: Type) -> Value {
 }
 
 impl Walk<'_> {
-    pub(super) fn variable(&self, id: NodeId, name: &Str, variable: &Variable, frame: &Frame) -> Result<(), Diagnostics> {
+    pub(super) fn variable(
+        &self,
+        id: NodeId,
+        name: &Str,
+        variable: &Variable,
+        frame: &Frame,
+    ) -> Result<(), Diagnostics> {
         let given = match (frame.parent.upgrade(), self.graph.config.call(frame.module)) {
             (Some(parent), Some(call)) => {
                 let names = Names::new(self, &parent).at(&frame.slot);
@@ -32,7 +38,9 @@ impl Walk<'_> {
                 span: span.clone(),
             }),
         };
-        let given = given.or_else(|| (self.phase == Phase::Inspect && variable.default.is_none()).then(|| unknown(Type::Any).into()));
+        let given = given.or_else(|| {
+            (self.phase == Phase::Inspect && variable.default.is_none()).then(|| unknown(Type::Any).into())
+        });
         let place = given.as_ref().and_then(|given| given.span.clone());
         let is_set = given.as_ref().is_some_and(|given| !given.value.is_null());
         if let Some(message) = variable.deprecated.as_ref().filter(|_| is_set && self.phase == Phase::Plan) {
@@ -42,7 +50,8 @@ impl Walk<'_> {
         let value = settle(name, variable, given)?;
         frame.set(id, value);
         let rule = Rule::Validation(variable, place.as_ref());
-        let checked = self.conditions(id, || frame.address.qualify(format_args!("var.{name}")), rule, Names::new(self, frame));
+        let checked =
+            self.conditions(id, || frame.address.qualify(format_args!("var.{name}")), rule, Names::new(self, frame));
         if self.phase == Phase::Validate {
             frame.set(id, unknown(variable.ty()).with_marks(variable.marks()));
         }
@@ -60,7 +69,12 @@ impl Walk<'_> {
         self.conditions(id, address, Rule::Precondition(&output.preconditions), names)?;
         let value = evaluate(&output.value, &names)?;
         let fail = |summary, detail: &str, help| {
-            Err(Diagnostic::error(summary).at(&output.span).detail(detail).help(help).label(&output.value.span, "").into())
+            Err(Diagnostic::error(summary)
+                .at(&output.span)
+                .detail(detail)
+                .help(help)
+                .label(&output.value.span, "")
+                .into())
         };
         let is_ephemeral = value.deep_marks().contains(Marks::EPHEMERAL);
         if is_root && (output.ephemeral || is_ephemeral) {
@@ -91,7 +105,11 @@ impl Walk<'_> {
             let slots = self.expand(&call.repetition, &Names::new(self, &parent), true)?;
             let address = |key: &Key| parent.address.child(step.name.clone(), key.clone());
             if slots.is_empty() && matches!(call.repetition, Repetition::Enabled(_)) {
-                self.disabled.borrow_mut().push(Target { module: address(&Key::Single), resource: None, key: Key::Single });
+                self.disabled.borrow_mut().push(Target {
+                    module: address(&Key::Single),
+                    resource: None,
+                    key: Key::Single,
+                });
             }
             let frame = |slot: super::Slot| Frame::new(address(&slot.key), module, Rc::downgrade(&parent), slot);
             let frames: Vec<_> = slots.into_iter().map(frame).collect();
@@ -116,7 +134,8 @@ impl Walk<'_> {
                 })
             } else {
                 let instance = |frame: &Rc<Frame>| {
-                    let values = outputs.iter().filter_map(|&(name, output)| Some((name.clone(), frame.value(output)?)));
+                    let values =
+                        outputs.iter().filter_map(|&(name, output)| Some((name.clone(), frame.value(output)?)));
                     (frame.slot.key.clone(), Some(Value::object(values)))
                 };
                 let instances = parent.children.borrow().get(&module).into_iter().flatten().map(instance).collect();
