@@ -83,10 +83,10 @@ impl Progress {
     fn show(&self, unit: Option<&str>, event: &Event, elapsed: Duration) {
         if self.terminal.speaks_json() {
             let message = Message::event(event, elapsed);
-            self.terminal.send_all(message.into_iter().map(|message| match unit {
+            self.terminal.send(match unit {
                 Some(unit) => message.in_unit(unit),
                 None => message,
-            }));
+            });
         } else if !self.is_concise {
             let line = text::event(&view::event(event), elapsed, self.terminal.color);
             match unit {

@@ -1,10 +1,8 @@
 //! What a command works with: the engine's context and the stores, real or simulated.
 
-use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use yuba_engine::config::is_config_file;
 use yuba_engine::provider::Providers;
 use yuba_engine::{Backend, Config, Context, Inputs, Proposals, Schemas, State, StateStore, Statefile, StoredOutputs};
 use yuba_lang::eval::Machine;
@@ -71,11 +69,6 @@ impl Shell {
         Ok(Plugins { folders: self.data.plugin_folders()? })
     }
 
-    pub fn has_configuration(&self) -> Result<bool, Diagnostic> {
-        let entries = self.folder.list(".").map_err(|error| disk::cannot_read(Path::new("."), &error))?;
-        Ok(entries.iter().any(|entry| is_config_file(&entry.name)))
-    }
-
     pub async fn open<'a>(&'a self, access: Access<'a>) -> Result<Session<'a>, Diagnostic> {
         let interrupt = Arc::default();
         if access.locking.is_some() {
@@ -122,7 +115,7 @@ impl Session<'_> {
     /// For a command that only needs to know where the state is. An empty folder will do.
     pub fn load_quietly(&self, inputs: &Inputs) -> Result<Rc<Config>, Diagnostics> {
         let (config, diagnostics) = self.load(inputs);
-        if diagnostics.has_errors() && self.statefile.is_none() && self.shell.has_configuration()? {
+        if diagnostics.has_errors() && self.statefile.is_none() {
             return Err(diagnostics);
         }
         Ok(config)

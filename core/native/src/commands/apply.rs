@@ -28,7 +28,7 @@ pub async fn run(shell: &Shell, flags: &Apply) -> Ending {
     if let Some(saved) = saved {
         return apply_saved(run, &saved).await;
     }
-    let (config, warnings) = run.load(options.goal).await?;
+    let (config, warnings) = run.load().await?;
     let work = async |statefile: &Statefile| {
         let plan = run.plan(&config, statefile, &options, warnings).await;
         if plan.errored {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use yuba_engine::config::is_config_file;
 use yuba_engine::{Backend, Config};
 use yuba_lang::eval::Constant;
 use yuba_lang::syntax::parse_file;
@@ -10,7 +11,7 @@ use yuba_value::{Str, Type, Value, convert};
 
 use crate::arguments::grammar::Init;
 use crate::session::{Access, Session, Shell};
-use crate::{Ending, Exit};
+use crate::{Ending, Exit, disk};
 
 pub async fn run(shell: &Shell, flags: &Init) -> Ending {
     let terminal = &shell.terminal;
@@ -19,7 +20,8 @@ pub async fn run(shell: &Shell, flags: &Init) -> Ending {
         let folders: Vec<_> = flags.plugin_dir.iter().filter(|folder| !folder.is_empty()).cloned().collect();
         shell.data.remember_plugin_folders(&folders)?;
     }
-    if !shell.has_configuration()? {
+    let entries = shell.folder.list(".").map_err(|error| disk::cannot_read(".".as_ref(), &error))?;
+    if !entries.iter().any(|entry| is_config_file(&entry.name)) {
         terminal.say("This folder has no configuration yet. Write a .tf file, or try `yuba stack plan`.");
         return Ok(Exit::Success);
     }

@@ -27,7 +27,7 @@ pub async fn run(shell: &Shell, flags: &grammar::Plan) -> Ending {
     let options = options(&shell.folder, &flags.aim, &flags.selection)?;
     let access = Access { statefile: flags.state.as_deref(), ..Access::default() };
     let mut run = Run::start(shell, access, &flags.running).await?;
-    let (config, warnings) = run.load(options.goal).await?;
+    let (config, warnings) = run.load().await?;
     let work = async |statefile: &Statefile| Ok(run.plan(&config, statefile, &options, warnings).await);
     let plan = run.session.with_statefile(&config, "OperationTypePlan", work).await?;
     let ending = PlanEnding { is_errored: plan.errored, has_changes: plan.has_changes(), apply_with: "apply" };
@@ -81,13 +81,7 @@ impl<'a> Run<'a> {
     }
 
     /// A configuration without errors, and its warnings. Asks for the variables that have no value.
-    pub async fn load(&mut self, goal: Goal) -> Result<(Rc<Config>, Diagnostics), Diagnostics> {
-        if goal != Goal::Destroy && !self.session.shell.has_configuration()? {
-            return Err(Diagnostic::error("No configuration files")
-                .detail("This folder has no .tf or .tofu file, and planning nothing would delete everything.")
-                .help("`yuba stack plan` plans the folders below; `yuba destroy` deletes what the state holds.")
-                .into());
-        }
+    pub async fn load(&mut self) -> Result<(Rc<Config>, Diagnostics), Diagnostics> {
         let (config, diagnostics) = self.session.load(&self.inputs);
         if diagnostics.has_errors() {
             return Err(with_validation(&self.session, &config, diagnostics).await);

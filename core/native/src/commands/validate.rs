@@ -13,11 +13,8 @@ use crate::{Ending, Exit};
 pub async fn run(shell: &Shell, flags: &Validate) -> Ending {
     let terminal = &shell.terminal;
     let session = shell.open(Access::default()).await?;
-    let mut diagnostics = Diagnostics::default();
-    if shell.has_configuration()? {
-        let (config, from_loading) = session.load(&flags.variables.inputs());
-        diagnostics = with_validation(&session, &config, from_loading).await;
-    }
+    let (config, from_loading) = session.load(&flags.variables.inputs());
+    let diagnostics = with_validation(&session, &config, from_loading).await;
     if flags.format.json {
         terminal.print_indented_json(&json::validation(&terminal.redact(&diagnostics)));
     } else {
