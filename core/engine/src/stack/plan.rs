@@ -148,8 +148,13 @@ impl Planner<'_> {
                 break;
             }
             let unit = Unit::prepare(self.stack, &self.reader, draft.unit.path(), self.given, &draft.upstream);
+            if !unit.has_backend {
+                // The outputs broke its Terragrunt files. The earlier reading still says where its state is.
+                (draft.unit.diagnostics, draft.unit.has_sound_inputs) = (unit.diagnostics, false);
+                break;
+            }
             let [before, after] = [&draft.unit, &unit].map(|unit| unit.recipe.backend(&unit.config));
-            if unit.has_backend && (before.kind, before.config) != (after.kind, after.config) {
+            if (before.kind, before.config) != (after.kind, after.config) {
                 draft.store = None;
             }
             draft.unit = unit;
@@ -157,7 +162,9 @@ impl Planner<'_> {
         if !draft.upstream.is_empty() {
             draft.links = links::through_inputs(&self.reader, &draft.unit, &draft.upstream);
         }
-        draft.links.iter().for_each(|link| drop(asked.remove(&link.unit)));
+        for link in &draft.links {
+            asked.remove(&link.unit);
+        }
         draft.links.extend(asked.into_iter().map(|unit| Link { unit, output: None, to: None }));
 
         if diagnostics.has_errors() {
