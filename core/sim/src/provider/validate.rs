@@ -7,7 +7,7 @@ use yuba_value::{Path, Str, Value};
 use super::plan::dotted;
 use crate::pack::Model;
 
-/// An unknown argument may yet be null or set, so it breaks no rule.
+/// As with the real provider, an unknown argument conflicts with nothing, but does need its companions.
 pub(super) fn validate(model: &Model, config: &Value) -> Vec<Problem> {
     let is_unset = |name: &Str| {
         let is_block = model.schema.block.blocks.contains_key(name);
@@ -28,7 +28,7 @@ pub(super) fn validate(model: &Model, config: &Value) -> Vec<Problem> {
         let missing = Diagnostic::error("Missing argument").detail(format!("One of {} is needed.", listed(group)));
         problems.push(missing.into());
     }
-    for (name, others) in model.facts.needs.iter().filter(|(name, _)| is_set(name)) {
+    for (name, others) in model.facts.needs.iter().filter(|(name, _)| !is_unset(name)) {
         if let Some(other) = others.iter().find(|other| is_unset(other)) {
             let missing = Diagnostic::error("Missing argument").detail(format!("`{name}` needs `{other}` to be set."));
             problems.push(at(name, missing));

@@ -1,0 +1,11 @@
+//! The simulation, driven as the page drives it.
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "a test fails by panicking")]
+
+mod aws;
+mod fidelity;
+mod packs;
+mod sandbox;
+mod scenarios;
+mod support;
+mod tampering;
+mod write_only;
