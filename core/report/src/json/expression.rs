@@ -33,9 +33,10 @@ pub(super) enum Member {
 
 impl Expression {
     pub fn new(expr: &Expr) -> Expression {
-        let mut calls = false;
-        expr.visit_calls(&mut |_| calls = true);
-        let constant = (!calls).then(|| evaluate(expr, &Constant).ok()).flatten();
+        // OpenTofu takes a string in a JSON file as plain text here, whatever it interpolates.
+        let (plain, mut calls) = (expr.as_plain_json(), false);
+        plain.visit_calls(&mut |_| calls = true);
+        let constant = (!calls).then(|| evaluate(&plain, &Constant).ok()).flatten();
         let is_writable = |known: &Known| serde_json::to_writer(std::io::sink(), known).is_ok();
         Expression {
             constant_value: constant.map(Known).filter(is_writable),

@@ -54,7 +54,7 @@ pub fn mermaid(graph: &Graph) -> String {
 fn entities(text: &str) -> String {
     let mut written = String::new();
     for character in escape(text, &[]).chars() {
-        if character.is_alphanumeric() || " ._-/()=,".contains(character) {
+        if character.is_alphanumeric() || " ._-/()=,+".contains(character) {
             written.push(character);
         } else {
             written.push_str(&format!("#{};", u32::from(character)));

@@ -158,36 +158,37 @@ impl Finder<'_> {
         }
     }
 
-    /// The tree of a broken file has gaps, so each line is also judged by the name that starts it.
+    /// The tree of a broken file has gaps, so the rest of a line is also hidden after the name of a secret.
+    /// In a variable file that goes on until a line starts with an open variable.
     fn lines(&mut self, text: &str) {
-        let (mut start, mut in_secret) = (0, false);
+        let is_name = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
+        let (mut start, mut is_open) = (0, false);
         for line in text.split_inclusive('\n') {
-            let is_name = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
-            let named = line.trim_start_matches(['\u{feff}', ' ', '\t', '{', '"']);
-            let rest = named.trim_start_matches(is_name);
-            let name = &named[..named.len() - rest.len()];
-            let value = rest.trim_start_matches(['"', ' ', '\t']).strip_prefix(['=', ':']).map(str::trim_start);
-            let is_declared =
-                |name| self.secrets.open_variables.contains(name) || self.secrets.secret_variables.contains(name);
-            let shown = match value {
-                Some(_) if in_secret && self.is_variable_file && !is_declared(name) => 0,
-                Some(value) => {
-                    let holds_secret =
-                        value.split(|c| !is_name(c)).any(|word| self.secrets.secret_variables.contains(word));
-                    in_secret = self.is_secret(&[name]) || (self.is_variable_file && holds_secret);
-                    line.len() - if in_secret { value.len() } else { 0 }
+            let mut offset = 0;
+            let names = line.split_inclusive(|c| !is_name(c)).filter_map(|piece| {
+                let name = piece.trim_end_matches(|c| !is_name(c));
+                let end = offset + name.len();
+                offset += piece.len();
+                let value = line[end..].trim_start_matches(['"', ' ', '\t']).strip_prefix(['=', ':']);
+                let value_at = value.map(|value| line.len() - value.trim_start().len());
+                (!name.is_empty()).then_some((name, end, value_at))
+            });
+            let mut hidden_from = None;
+            for (index, (name, end, value_at)) in names.enumerate() {
+                let is_declared_secret = self.secrets.secret_variables.contains(name);
+                if self.is_variable_file && index == 0 && self.secrets.is_open(name) && value_at.is_some() {
+                    is_open = true;
+                } else if self.is_variable_file && (is_declared_secret || !is_open) {
+                    hidden_from = Some(if is_declared_secret { value_at.unwrap_or(end) } else { 0 });
+                    is_open = false;
+                } else if !self.is_variable_file && self.is_secret(&[name]) {
+                    hidden_from = value_at;
                 }
-                None if self.is_variable_file => {
-                    if in_secret || self.is_secret(&[name]) {
-                        0
-                    } else {
-                        line.len()
-                    }
+                if hidden_from.is_some() {
+                    break;
                 }
-                None if self.is_secret(&[name]) => line.len() - rest.len(),
-                None => line.len(),
-            };
-            self.set(start + shown..start + line.trim_end().len(), true);
+            }
+            self.set(start + hidden_from.unwrap_or(line.len())..start + line.trim_end().len(), true);
             start += line.len();
         }
     }

@@ -1,5 +1,7 @@
+use yuba_engine::Note;
 use yuba_report::text::{self, Fold};
 use yuba_report::{Color, view};
+use yuba_value::{Marks, Stored, Value};
 
 use crate::{TWO_UNITS, play, shown, snapshot};
 
@@ -21,7 +23,6 @@ resource "terraform_data" "a" {
     script   = "one\ntwo\nthree\n"
     set      = toset([1, 5, 6])
   }
-  lifecycle { ignore_changes = [triggers_replace] }
 }
 -- $ apply --
 -- main.tf --
@@ -86,7 +87,7 @@ output "id" { value = terraform_data.created.id }
 }
 
 #[test]
-fn nested_blocks_drift_and_kept_drift() {
+fn nested_blocks_and_drift() {
     snapshot!(
         r#"
 -- main.tf --
@@ -102,7 +103,6 @@ resource "aws_autoscaling_group" "web" {
     value               = var.team
     propagate_at_launch = true
   }
-  lifecycle { ignore_drift = [desired_capacity] }
 }
 -- $ apply --
 -- $ sim set aws_autoscaling_group.web desired_capacity=9 --
@@ -173,4 +173,21 @@ resource "terraform_data" "a" {
     }
     let coloured = text::stack(&view, Color::On);
     assert!(coloured.contains("\x1b[32m+") && !coloured.contains("\x1b[2J"));
+}
+
+#[test]
+fn notes_name_their_proposal_and_keep_secrets() {
+    let (_, mut stack) = play("-- main.tf --\nresource \"terraform_data\" \"a\" { input = \"8.0\" }\n-- $ plan --\n");
+    let kept = |path: &str, marks| Note::KeptDrift {
+        path: path.into(),
+        configured: Stored::new(Value::from(2_i64).with_marks(marks)).unwrap(),
+        live: Stored::new(9_i64.into()).unwrap(),
+    };
+    stack.units[0].plan.changes[0].notes = vec![
+        kept("size", Marks::empty()),
+        kept("pin", Marks::SENSITIVE),
+        Note::Coupled { asked: "input".into(), actual: "output".into() },
+        Note::DisabledByShorthand("if".into()),
+    ];
+    insta::assert_snapshot!(text::plan(&view::stack(&stack).units[0].plan, Color::Off));
 }

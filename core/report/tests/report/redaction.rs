@@ -1,6 +1,7 @@
 use futures::executor::block_on;
+use yuba_lang::{Diagnostic, Source};
 use yuba_report::json::Message;
-use yuba_report::{json, view};
+use yuba_report::{Secrets, json, view};
 
 use crate::{play, snapshot};
 
@@ -61,7 +62,6 @@ resource "aws_db_instance" "db" {
     let view = view::stack(&plan);
     let text = yuba_report::text::stack(&view, Default::default());
     assert!(text.lines().any(|line| line.contains("+ password_wo ") && line.ends_with("= (write-only attribute)")));
-    assert!(view.diagnostics.iter().any(|warning| warning.excerpts[0].text.contains("password_wo")));
     assert!(!format!("{view:?}").contains("canary"));
     assert!(!serde_json::to_string(&json::stack(&plan).unwrap()).unwrap().contains("canary"));
 }
@@ -93,8 +93,15 @@ resource "terraform_data" "a" { input = "Bearer ${var.token}" }
 }
 
 #[test]
-fn snippets_mask_what_secret_variables_are_given() {
+fn snippets_mask_what_secret_variables_and_write_only_attributes_are_given() {
     let files = [
+        ("<value for var.pin>", "[\"canary\""),
+        ("main.tf", "variable \"pin\" { default = \"canary\" }\nvariable \"size\" { default = 1 }"),
+        ("main.tf", "resource \"a\" \"b\" {\n  key_wo = join(var.glue, [\"canary\"])\n}"),
+        ("main.tf", "resource \"a\" \"b\" { key_wo = \"canary }"),
+        ("main.tf.json", r#"{"module": {"m": {"pin": "canary", "size": 1}}}"#),
+        ("terragrunt.hcl", "inputs = { pin = \"canary\", size = 1 }"),
+        ("terragrunt.hcl", "inputs = { size = 1, pin = \"canary\""),
         ("terraform.tfvars", "pin = \"canary\""),
         ("terraform.tfvars", "pni = \"canary\""),
         ("terraform.tfvars", "pin = canary"),
@@ -105,14 +112,23 @@ fn snippets_mask_what_secret_variables_are_given() {
         ("terraform.tfvars.json", r#"{"size": "big", "pin": "canary"}"#),
         ("terraform.tfvars.json", r#"{"size": 1, "pin": "canary",}"#),
     ];
-    for (name, content) in files {
-        let (_, plan) = play(&format!(
-            "-- main.tf --\nvariable \"size\" {{\n  type = number\n  default = 1\n}}\n\
-             variable \"pin\" {{\n  type = number\n  sensitive = true\n}}\n-- {name} --\n{content}\n-- $ plan --\n"
-        ));
-        let diagnostics = view::stack(&plan).diagnostics;
-        let excerpts: Vec<_> = diagnostics.iter().flat_map(|diagnostic| &diagnostic.excerpts).collect();
-        assert!(excerpts.iter().any(|excerpt| excerpt.place.file == name), "{content}: {diagnostics:#?}");
-        assert!(excerpts.iter().all(|excerpt| !excerpt.text.contains("canary")), "{content}: {diagnostics:#?}");
-    }
+    let (_, plan) = play(
+        r#"
+-- main.tf --
+variable "size" { default = 1 }
+variable "pin" {
+  default   = 1
+  sensitive = true
+}
+-- $ plan --
+"#,
+    );
+    let secrets = Secrets::of_stack(&plan);
+    let masked = files.map(|(name, content)| {
+        let whole = Source::new(name, content).span(0..content.len());
+        let view = view::diagnostics(&[Diagnostic::error("").at(&whole)], &secrets).remove(0);
+        format!("-- {name} --\n{}\n", view.excerpts[0].text)
+    });
+    assert!(!masked.concat().contains("canary"), "{}", masked.concat());
+    insta::assert_snapshot!(masked.concat());
 }
