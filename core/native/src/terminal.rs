@@ -138,11 +138,11 @@ impl Terminal {
         let describe = |color| if is_compact { one_line_each(&warnings) } else { text::diagnostics(&warnings, color) };
         match self.voice {
             _ if warnings.is_empty() => {}
-            Voice::Prose => self.print(describe(self.color)),
+            Voice::Prose => self.print(format!("\n{}", describe(self.color))),
             _ => self.print_aside(&describe(self.aside_color)),
         }
         if !errors.is_empty() {
-            self.print_aside(&text::diagnostics(&errors, self.aside_color));
+            self.print_aside(&format!("\n{}", text::diagnostics(&errors, self.aside_color)));
         }
     }
 
@@ -202,5 +202,5 @@ fn one_line_each(warnings: &[DiagnosticView]) -> String {
         Some(place) => format!("- {} ({}:{})\n", warning.summary, place.file, place.line),
         None => format!("- {}\n", warning.summary),
     };
-    text::printable(&format!("\nWarnings:\n{}\n", warnings.iter().map(line).collect::<String>())).into_owned()
+    text::printable(&format!("Warnings:\n{}\n", warnings.iter().map(line).collect::<String>())).into_owned()
 }

@@ -46,7 +46,11 @@ pub fn write_completions(shell: clap_complete::Shell) -> Vec<u8> {
 }
 
 fn with_single_dashes(text: &str) -> String {
-    text.replace("  -h, --help", "  -help").replace("      --", "  -").replace(" --", " -").replace("'--", "'-")
+    let respell = |line: &str| match line.strip_prefix("      --") {
+        Some(flag) => format!("  -{}", flag.replacen(" <", "=<", 1)),
+        None => line.replace("-h, --help", "-help").replace(" --", " -").replace("'--", "'-"),
+    };
+    text.split_inclusive('\n').map(respell).collect()
 }
 
 /// Gives every flag as `--name` or `--name=value`, with those of `TF_CLI_ARGS` put right after the command.
@@ -58,6 +62,9 @@ fn respell(root: &clap::Command, mut pending: Vec<String>) -> Result<Vec<String>
         let flag = word.strip_prefix("--").or_else(|| word.strip_prefix('-')).filter(|_| word != "-");
         match flag {
             Some("") => words.extend([word].into_iter().chain(pending.drain(..).rev())),
+            Some("h" | "help") if command.has_subcommands() && pending.iter().any(|next| !next.starts_with('-')) => {
+                pending.insert(0, word);
+            }
             Some("h" | "help") => return Ok(help_for(&path)),
             Some("v" | "version") if path.is_empty() => pending.push("version".into()),
             Some(flag) => {

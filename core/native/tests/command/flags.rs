@@ -129,5 +129,5 @@ fn compact_warnings_take_one_line_each() {
     let (full, compact) = (project.ok("plan"), project.ok("plan -compact-warnings"));
     assert_has(&full, "Warning:");
     assert_has(&compact, "Warnings: - ");
-    assert!(compact.lines().count() < full.lines().count());
+    assert!(full.contains("stray") && !compact.contains("stray"));
 }

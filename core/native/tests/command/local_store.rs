@@ -107,13 +107,31 @@ fn ctrl_c_at_the_question_cancels() {
     assert_eq!(project.names(""), ["main.tf"]);
 }
 
-#[test]
-fn ctrl_c_in_an_apply_saves_what_is_done() {
-    // The progress lines overfill the pipe, so the apply cannot end before the signal is sent.
+/// The progress lines overfill the pipe, so the apply cannot end until they are read.
+fn stalled_apply() -> (Project, Child) {
     let name = "n".repeat(1000);
     let project = Project::new(&format!("resource \"terraform_data\" \"{name}\" {{ count = 300 }}"));
     project.ok("plan -out=p");
     let applying = project.start_until("apply p", "complete after");
+    (project, applying)
+}
+
+#[test]
+fn a_second_ctrl_c_exits_at_once() {
+    let (project, mut applying) = stalled_apply();
+    // Signals that arrive together count as one, so keep pressing.
+    while applying.try_wait().unwrap().is_none() {
+        interrupt(&applying);
+        std::thread::yield_now();
+    }
+    assert_eq!(applying.wait().unwrap().code(), Some(1));
+    assert!(project.path(".terraform.tfstate.lock.info").exists(), "it ended in the orderly way");
+    project.ok("apply -auto-approve");
+}
+
+#[test]
+fn ctrl_c_in_an_apply_saves_what_is_done() {
+    let (project, applying) = stalled_apply();
     interrupt(&applying);
     let rest = answer(applying, "").exits(1).stdout;
     let saved = project.ok("state list").lines().count();

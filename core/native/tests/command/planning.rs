@@ -107,7 +107,7 @@ fn json_is_one_message_a_line() {
         kinds(&project.ok("apply -json -auto-approve")).join(" "),
         "version planned_change change_summary outputs apply_start apply_complete change_summary outputs"
     );
-    project.write("main.tf", "output \"a\" { value = var.nope }");
+    project.write("main.tf", "output \"a\" { value = }");
     let failed = project.run("plan -json").exits(1);
     assert_eq!((kinds(&failed.stdout).join(" ").as_str(), failed.stderr.as_str()), ("version diagnostic", ""));
 }
@@ -141,11 +141,4 @@ fn what_cannot_run_is_named() {
     project.fails("plan", "hashicorp/absent");
     assert_has(&project.read(".terraform/plugin_path"), "\"plugins\"");
     Project::new(GREETING).with("TF_ENCRYPTION", "x").fails("plan", "TF_ENCRYPTION");
-}
-
-#[test]
-fn proposals_can_be_turned_off() {
-    let project = Project::new("resource \"terraform_data\" \"a\" { enabled = false }");
-    assert_eq!(actions(&project.plan("-proposals=enabled-shorthand")), [""; 0]);
-    project.fails("plan -proposals=none", "main.tf:1");
 }

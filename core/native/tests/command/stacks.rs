@@ -64,6 +64,13 @@ fn destroy_goes_backwards() {
 }
 
 #[test]
+fn planning_across_units_is_a_proposal() {
+    let project = three_tier();
+    project.ok("stack plan -proposals=unknown-inputs");
+    project.fails("stack plan -proposals=none", "unknown-inputs");
+}
+
+#[test]
 fn a_broken_unit_stops_the_apply() {
     let project = three_tier();
     project.write("app/more.tf", "output \"a\" { value = var.nope }");
