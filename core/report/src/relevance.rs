@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use yuba_engine::config::Repetition;
 use yuba_engine::{Action, Config, InstanceAddr, ModuleAddr, Plan};
 use yuba_lang::syntax::{Body, Expr};
 use yuba_value::{Path, PathStep};
@@ -15,7 +16,7 @@ pub(crate) fn relevant_attributes(plan: &Plan, config: &Config) -> BTreeSet<(Ins
     for (module, name) in blocks {
         if let Some(resource) = config.resource(module, name) {
             search.body(module, &resource.body, None);
-            search.add(module, resource.repetition.expr());
+            search.add(module, multiplier(&resource.repetition));
         }
     }
     for (name, _) in plan.outputs.iter().filter(|(_, output)| output.action != Action::NoOp) {
@@ -39,6 +40,11 @@ pub(crate) fn relevant_attributes(plan: &Plan, config: &Config) -> BTreeSet<(Ins
         }
     }
     found
+}
+
+/// OpenTofu follows `count` and `for_each`, but not `enabled`.
+fn multiplier(repetition: &Repetition) -> Option<&Expr> {
+    repetition.expr().filter(|_| !matches!(repetition, Repetition::Enabled(_)))
 }
 
 struct Search<'a> {
@@ -78,11 +84,11 @@ impl Search<'_> {
                 let (step, above) = at.steps().split_last()?;
                 let caller = ModuleAddr::default().join(above);
                 let call = config.module(&caller)?.module.calls.get(&step.name)?;
-                self.add(&caller, call.repetition.expr());
+                self.add(&caller, multiplier(&call.repetition));
                 self.add(&caller, [&*call.arguments.get(name)?.value]);
             }
             Subject::Module { call, key, output } => {
-                self.add(at, module.calls.get(call)?.repetition.expr());
+                self.add(at, multiplier(&module.calls.get(call)?.repetition));
                 let child = at.child(call.clone(), key.clone());
                 let outputs = &config.module(&child)?.module.outputs;
                 match output {

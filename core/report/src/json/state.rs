@@ -80,7 +80,9 @@ pub(super) struct Resource<'a> {
 
 /// As `show -json` prints it. Fails when a schema is missing or does not fit, since it says what is sensitive.
 pub fn state<'a>(state: &'a State, schemas: &Schemas) -> Result<impl Serialize + use<'a>, Diagnostic> {
-    StateJson::new(state, schemas, stored_outputs(state))
+    let json = StateJson::new(state, schemas, stored_outputs(state))?;
+    let checks = if json.values.is_some() { checks::checks(&state.checks) } else { Vec::new() };
+    Ok(StateJson { checks, ..json })
 }
 
 /// As `output -json` prints them.
@@ -93,6 +95,7 @@ pub(super) fn stored_outputs(state: &State) -> Outputs<'_> {
 }
 
 impl<'a> StateJson<'a> {
+    /// Without the checks, which a plan's `prior_state` lacks.
     pub fn new(state: &'a State, schemas: &Schemas, outputs: Outputs<'a>) -> Result<StateJson<'a>, Diagnostic> {
         let mut root_module = Module::default();
         for (address, instance) in &state.instances {
@@ -121,7 +124,7 @@ impl<'a> StateJson<'a> {
             format_version: "1.0",
             terraform_version: has_content.then_some(OPENTOFU_VERSION),
             values: has_content.then_some(Values { outputs, root_module }),
-            checks: if has_content { checks::checks(&state.checks) } else { Vec::new() },
+            checks: Vec::new(),
         })
     }
 }
