@@ -89,8 +89,8 @@ impl LockedFile {
 
     /// At every moment the path leads to a whole and locked file.
     ///
-    /// An OpenTofu that waits for the lock keeps its first handle, and after a plain rename would go on to plan against,
-    /// and save into, a file with no name. So a stand-in takes the path only while the original is rewritten.
+    /// An OpenTofu that waits for the lock keeps its first handle, so after a plain rename it would read and write
+    /// a file with no name. A stand-in therefore takes the path only while the original is rewritten.
     pub fn write(self: &Rc<Self>, bytes: &[u8]) -> io::Result<()> {
         let draft = disk::draft_beside(&self.path, bytes)?;
         try_lock(draft.as_file())?;

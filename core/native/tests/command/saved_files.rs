@@ -7,8 +7,10 @@ use crate::project::Project;
 const FILES: [(&str, &str); 5] = [
     (
         "main.tf",
-        "# Größe\nvariable \"größe\" {\n  type = number\n}\nvariable \"año\" {}\nmodule \"café\" {\n  source = \"./módulo uno\"\n}\n\
-         resource \"terraform_data\" \"crème\" {\n  input = [\n    var.größe,\n    var.año,\n    module.café.名前,\n    local.a,\n  ]\n}\n",
+        "# Größe\nvariable \"größe\" {\n  type = number\n}\nvariable \"año\" {}\n\
+         module \"café\" {\n  source = \"./módulo uno\"\n}\n\
+         resource \"terraform_data\" \"crème\" {\n  input = [\n    \
+         var.größe,\n    var.año,\n    module.café.名前,\n    local.a,\n  ]\n}\n",
     ),
     ("módulo uno/salida.tf", "output \"名前\" {\n  value = \"é\"\n}\n"),
     ("más.tf.json", "{\n  \"locals\": {\n    \"a\": \"${1 + 1}\"\n  }\n}\n"),
