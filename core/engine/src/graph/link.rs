@@ -203,9 +203,10 @@ impl<'a> Linker<'_, 'a> {
                 let id = self.graph.named(module, reference.clone());
                 let id = id.ok_or_else(|| undeclared(reference, declared, span))?;
                 // One output needs only what it is made from, so two modules may read each other's.
-                let output = one_output(rest).filter(|_| matches!(reference, Reference::Module(_)));
-                let output = output.and_then(|(_, name, _)| self.graph.output(self.graph.nodes[id].module, name));
-                return Ok(Some(output.unwrap_or(id)));
+                return Ok(match self.graph.one_output(id, rest) {
+                    Some((_, name, _)) => self.graph.output(self.graph.nodes[id].module, name),
+                    None => Some(id),
+                });
             }
             _ => true,
         };

@@ -13,9 +13,9 @@ use yuba_lang::syntax::{Attribute, Step};
 use yuba_lang::{Diagnostic, Diagnostics, Span};
 use yuba_value::Str;
 
-use crate::config::{Call, CheckBlock, Output, ProviderBlock, ProviderName, Resource, Variable};
-use crate::reference::Reference;
-use crate::{BlockAddr, Config, ProviderAddr, ProviderSource, ResourceName};
+use crate::config::{Call, CheckBlock, Output, ProviderBlock, ProviderName, Repetition, Resource, Variable};
+use crate::reference::{Reference, one_output};
+use crate::{BlockAddr, Config, Key, ProviderAddr, ProviderSource, ResourceName};
 
 pub use outline::{Endpoint, Outline, outline};
 pub(crate) use providers::Binding;
@@ -160,6 +160,13 @@ impl<'a> Graph<'a> {
 
     pub fn output(&self, module: usize, name: &Str) -> Option<NodeId> {
         self.outputs.get(&(module, name.clone())).copied()
+    }
+
+    /// If `id` closes a module call and `steps` name one output of one instance: its key and name, and the steps taken.
+    pub fn one_output<'s>(&self, id: NodeId, steps: &'s [Step]) -> Option<(Key, &'s Str, usize)> {
+        let Item::Close(call) = self.nodes[id].item else { return None };
+        let is_repeated = matches!(call.repetition, Repetition::Count(_) | Repetition::ForEach(_));
+        one_output(steps).filter(|(key, ..)| is_repeated == (*key != Key::Single))
     }
 
     pub fn of_block(&self, block: &BlockAddr) -> Option<NodeId> {

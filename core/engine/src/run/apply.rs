@@ -1,22 +1,23 @@
 //! Carries out a plan, and keeps the statefile up to date while it does.
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use yuba_lang::{Diagnostic, Diagnostics};
-use yuba_value::{Stored, Str, Value};
+use yuba_value::Str;
 
 use super::ordering::weave;
+use super::outputs::apply_outputs;
 use super::selection::Selection;
 use super::validate::start_providers;
 use super::{interrupted, stored_providers};
-use crate::graph::{Graph, Item};
+use crate::graph::Graph;
 use crate::inputs::{Given, settle};
 use crate::provider::Pool;
-use crate::walk::{Phase, Walk, schedule, unknown_as_null};
-use crate::{Action, Change, Config, Context, Goal, Inputs, InstanceAddr, Mode, Plan, State, Statefile, StoredOutput};
+use crate::walk::{Phase, Walk, schedule};
+use crate::{Action, BlockAddr, Change, Config, Context, Goal, Inputs, InstanceAddr, Mode, Plan, State, Statefile};
 
 /// With the time that a save takes, this keeps every finished operation durable within a second.
 const SAVE_AFTER: Duration = Duration::from_millis(300);
@@ -34,6 +35,8 @@ pub(super) struct Applier<'a> {
     pub state: RefCell<State>,
     /// The changes to current objects that have not been reached yet.
     pub waiting: RefCell<FxHashMap<&'a InstanceAddr, &'a Change>>,
+    /// By block, the stored instances that have no change and have not been reached yet.
+    pub unreached: RefCell<FxHashMap<BlockAddr, BTreeSet<&'a InstanceAddr>>>,
     /// The old objects that `create_before_destroy` has set aside in this run.
     pub deposed: RefCell<FxHashMap<InstanceAddr, Str>>,
     pub creates_first: Vec<bool>,
@@ -128,9 +131,16 @@ fn bind_variables(
 impl<'a> Applier<'a> {
     fn new(walk: &'a Walk<'a>, plan: &'a Plan, statefile: &'a Statefile) -> Applier<'a> {
         let is_wanted = |change: &&Change| !matches!(change.action, Action::Delete | Action::Forget);
+        let changed: FxHashSet<_> =
+            plan.changes.iter().filter(|change| change.deposed.is_none()).map(|change| &change.address).collect();
+        let mut unreached = FxHashMap::<_, BTreeSet<_>>::default();
+        for address in plan.prior_state.instances.keys().filter(|address| !changed.contains(address)) {
+            unreached.entry(address.block()).or_default().insert(address);
+        }
         Applier {
             walk,
             plan,
+            unreached: RefCell::new(unreached),
             state: RefCell::new(plan.prior_state.clone()),
             waiting: RefCell::new(
                 plan.changes.iter().filter(is_wanted).map(|change| (&change.address, change)).collect(),
@@ -151,7 +161,9 @@ impl<'a> Applier<'a> {
             Goal::Converge => return Selection::new(graph, &plan.prior_state, &plan.options).wanted,
             Goal::Destroy | Goal::RefreshOnly => vec![false; graph.nodes.len()],
         };
-        // Nothing is evaluated but what configures the providers that have something to delete.
+        // Nothing is evaluated but unknown outputs, and what configures the providers that have something to delete.
+        let unknown = plan.outputs.iter().filter(|(_, change)| !change.after.is_wholly_known());
+        unknown.filter_map(|(name, _)| graph.output(0, name)).for_each(|id| wanted[id] = true);
         let providers =
             plan.changes.iter().filter_map(|change| graph.provider_of_stored(&change.address, &change.provider));
         providers.for_each(|id| wanted[id] = true);
@@ -160,13 +172,7 @@ impl<'a> Applier<'a> {
     }
 
     async fn run(&self) {
-        let (walk, mut wanted) = (self.walk, self.wanted());
-        // An output that the plan knows keeps that value, so only its conditions call for another look.
-        for (id, node) in walk.graph.nodes.iter().enumerate().filter(|(_, node)| node.module == 0) {
-            if let Item::Output(name, _) = node.item {
-                wanted[id] &= self.plan.outputs.contains_key(name);
-            }
-        }
+        let (walk, wanted) = (self.walk, self.wanted());
         let mut tasks = walk.tasks(&wanted);
         let deletes = weave(walk.graph, self.plan, &mut tasks);
         let resource = async |id| self.resource(id).await;
@@ -198,23 +204,6 @@ impl<'a> Applier<'a> {
         }
     }
 
-    fn store_outputs(&self, state: &mut State, has_failed: bool) {
-        let evaluated = self.walk.outputs.borrow();
-        for (name, change) in &self.plan.outputs {
-            let planned = change.after.value();
-            let value = match evaluated.get(name) {
-                Some(value) if !planned.is_wholly_known() => value,
-                None if has_failed && change.action != Action::Delete => continue,
-                _ => &planned,
-            };
-            let sensitive = self.walk.graph.config.root().outputs.get(name).is_some_and(|output| output.sensitive);
-            match Stored::new(unknown_as_null(&Value::unmark_deep(value))) {
-                Ok(value) if !value.is_null() => state.outputs.insert(name.clone(), StoredOutput { value, sensitive }),
-                _ => state.outputs.remove(name),
-            };
-        }
-    }
-
     async fn conclude(self) -> Outcome {
         let (mut state, mut diagnostics) = (self.state.take(), self.walk.report.take());
         diagnostics.extend(self.walk.is_interrupted().then(interrupted));
@@ -228,7 +217,7 @@ impl<'a> Applier<'a> {
             let detail = format!("The plan has {address}, but the configuration now gives other instances.");
             diagnostics.push(Diagnostic::error("The plan no longer fits").detail(detail).help("Plan again."));
         }
-        self.store_outputs(&mut state, diagnostics.has_errors());
+        apply_outputs(&mut state, self.plan, self.walk.graph.config, &self.walk.outputs.borrow());
         state.checks = match self.plan.options.goal {
             Goal::Converge => self.walk.checks(),
             Goal::RefreshOnly => self.plan.checks.clone(),

@@ -6,11 +6,11 @@ use yuba_lang::{Diagnostic, Diagnostics};
 use yuba_value::Str;
 
 use super::planner::Planner;
-use super::selection::Selection;
+
 use crate::config::{Repetition, Resource};
-use crate::graph::{Graph, NodeId};
+use crate::graph::NodeId;
 use crate::walk::Client;
-use crate::{Action, Change, Goal, InstanceAddr, Key, Mode, ModuleAddr, Plan, Reason, Target};
+use crate::{Action, Change, Goal, InstanceAddr, Key, Mode, ModuleAddr, Reason, Target};
 
 impl Planner<'_> {
     fn objects<'s>(&self, addresses: impl Iterator<Item = &'s InstanceAddr>) -> Vec<(&'s InstanceAddr, Option<Str>)> {
@@ -78,7 +78,9 @@ impl Planner<'_> {
             self.walk.note(Diagnostic::warning("An object will be forgotten").detail(detail));
         }
         let change = self.change(&client, action, &prior.value, &client.nothing().value)?;
-        self.record(self.walk.graph.of_block(&address.block()), Change { reason, private, ..change })
+        // OpenTofu's destroy starts from the refreshed state, in which the moves have been made.
+        let moved_from = change.moved_from.clone().filter(|_| !self.starts_from_refresh());
+        self.record(self.walk.graph.of_block(&address.block()), Change { reason, private, moved_from, ..change })
     }
 
     /// Whether a `removed` block lets go of it without destroying it.
@@ -103,15 +105,4 @@ impl Planner<'_> {
             _ => Reason::WrongRepetition,
         }
     }
-}
-
-/// A partial destroy removes only the outputs that depend on nothing but what it destroys.
-pub(super) fn keep_unaffected_outputs(plan: &mut Plan, graph: &Graph, selection: &Selection) {
-    if !selection.is_partial() {
-        return;
-    }
-    let doomed: BTreeSet<_> = selection.doomed.iter().filter_map(|address| graph.of_block(&address.block())).collect();
-    let on_doomed = graph.descendants(|id| doomed.contains(&id));
-    let on_kept = graph.descendants(|id| graph.resource(id).is_some() && !doomed.contains(&id));
-    plan.outputs.retain(|name, _| graph.output(0, name).is_some_and(|id| on_doomed[id] && !on_kept[id]));
 }

@@ -6,6 +6,7 @@ mod imports;
 mod inspect;
 mod operations;
 mod ordering;
+mod outputs;
 mod plan;
 mod planner;
 mod selection;

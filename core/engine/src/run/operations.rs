@@ -33,6 +33,9 @@ impl Applier<'_> {
                     Ok(Some(value))
                 }
                 None => {
+                    if let Some(unreached) = self.unreached.borrow_mut().get_mut(&site.address.block()) {
+                        unreached.remove(&site.address);
+                    }
                     let value = stored_value(site, &self.plan.prior_state);
                     let is_read = site.address.resource.mode == Mode::Data && self.plan.options.goal == Goal::Converge;
                     if let Some(value) = value.as_ref().filter(|_| is_read) {
@@ -43,7 +46,10 @@ impl Applier<'_> {
                 }
             }
         };
-        self.walk.each_instance(id, work).await
+        self.walk.each_instance(id, work).await?;
+        let unreached = self.walk.graph.block(id).and_then(|block| self.unreached.borrow_mut().remove(&block));
+        self.walk.add_lingering(id, unreached.into_iter().flatten(), &self.plan.prior_state);
+        Ok(())
     }
 
     async fn read(&self, site: &Site<'_>) -> Result<Value, Diagnostics> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use yuba_lang::{Diagnostic, Diagnostics};
-use yuba_value::{Marks, Stored, Str, Type, Value};
+use yuba_value::{Stored, Str};
 
 use super::planner::Planner;
 use super::selection::Selection;
@@ -15,7 +15,7 @@ use crate::moves::Moves;
 use crate::provider::Pool;
 use crate::reference::Reference;
 use crate::walk::{Phase, Walk};
-use crate::{Action, Config, Context, Goal, Inputs, OutputChange, Plan, PlanOptions, State};
+use crate::{Config, Context, Goal, Inputs, Plan, PlanOptions, State};
 
 /// With errors, the plan is marked as errored, and holds all that could still be planned.
 pub async fn plan(
@@ -102,12 +102,12 @@ async fn fill(plan: &mut Plan, context: &Context, config: &Config, given: &BTree
         report.extend(planner.check_against_declared());
     }
     planner.finish(plan);
+    if options.goal == Goal::Destroy {
+        walk.forget_checks();
+    }
     plan.checks = walk.checks();
     plan.disabled = walk.disabled.take();
-    plan.outputs = output_changes(&plan.prior_state, config, &walk.outputs.take(), &options, selection.is_partial());
-    if options.goal == Goal::Destroy {
-        super::deletes::keep_unaffected_outputs(plan, &graph, &selection);
-    }
+    super::outputs::plan_outputs(plan, config, &walk.outputs.take(), selection.is_partial());
     for (id, name, _) in graph.resources() {
         let source = graph.bindings.get(&id).and_then(|binding| graph.source_of(binding.provider));
         if source.and_then(|source| pool.started(source)).is_some_and(|found| found.is_guess(name.mode, &name.ty)) {
@@ -140,43 +140,4 @@ fn check_selection(selection: &Selection, moves: &Moves, options: &PlanOptions) 
             .help("Cover both ends of each move, or first apply the moves with `-refresh-only`.")
     }));
     report
-}
-
-fn output_changes(
-    state: &State,
-    config: &Config,
-    values: &BTreeMap<Str, Value>,
-    options: &PlanOptions,
-    is_partial: bool,
-) -> BTreeMap<Str, OutputChange> {
-    let before = |name: &Str| match state.outputs.get(name) {
-        Some(stored) if stored.sensitive => stored.value.value().with_marks(Marks::SENSITIVE),
-        Some(stored) => stored.value.value(),
-        None => Value::null(Type::Any),
-    };
-    let change = |name: &Str, action, after: Value| {
-        let (before, after) = (Stored::new(before(name)).ok()?, Stored::new(after).ok()?);
-        Some((name.clone(), OutputChange { action, before, after }))
-    };
-    let is_destroy = options.goal == Goal::Destroy;
-    let is_gone = |name: &&Str| is_destroy || (!is_partial && !config.root().outputs.contains_key(*name));
-    let removed =
-        state.outputs.keys().filter(is_gone).filter_map(|name| change(name, Action::Delete, Value::null(Type::Any)));
-    let evaluated = values.iter().filter(|_| !is_destroy).filter_map(|(name, after)| {
-        let is_sensitive = config.root().outputs.get(name)?.sensitive;
-        let action = match state.outputs.get(name) {
-            None if after.is_null() => Action::NoOp,
-            None => Action::Create,
-            Some(stored) if stored.value.is_null() && after.is_null() => Action::NoOp,
-            Some(stored)
-                if stored.sensitive == is_sensitive
-                    && after.unmark_deep().equals(&stored.value).as_bool() == Some(true) =>
-            {
-                Action::NoOp
-            }
-            Some(_) => Action::Update,
-        };
-        change(name, action, after.clone())
-    });
-    removed.chain(evaluated).collect()
 }

@@ -9,6 +9,7 @@ use yuba_lang::{Diagnostic, Diagnostics};
 use yuba_value::{Str, Value};
 
 use super::imports::Imports;
+use super::inspect::stored_value;
 use super::selection::Selection;
 use crate::change::{ignore_changes, same_sensitivity};
 use crate::config::{Ignored, Resource};
@@ -72,15 +73,31 @@ impl<'a> Planner<'a> {
         }
     }
 
+    pub fn starts_from_refresh(&self) -> bool {
+        self.options.goal == Goal::Destroy && !self.options.skip_refresh
+    }
+
     pub async fn run(&self) {
-        let (walk, is_destroy) = (self.walk, self.options.goal == Goal::Destroy);
-        // A destroy first plans as usual, since providers may be configured from resources. It needs no more than that.
-        if is_destroy && self.state.borrow().instances.is_empty() {
-            return;
+        let (walk, graph) = (self.walk, self.walk.graph);
+        let resource = async |id| self.resource(id).await;
+        if self.options.goal != Goal::Destroy
+            || (self.starts_from_refresh() && !self.state.borrow().instances.is_empty())
+        {
+            walk.run(&self.selection.wanted, resource).await;
+            walk.keep(self.unconfigured().await);
+        } else {
+            // With nothing to refresh, only the providers are needed, and the stored values that configure them.
+            let wanted = self.selection.providers_of_doomed(graph, &self.state.borrow());
+            let stored = async |site: &Site| Ok(stored_value(site, &self.state.borrow()));
+            walk.run(&wanted, async |id| match graph.resource(id) {
+                Some((name, _)) if name.mode == Mode::Ephemeral => {
+                    walk.each_instance(id, async |site| site.open(false).await).await
+                }
+                _ => walk.each_instance(id, &stored).await,
+            })
+            .await;
         }
-        walk.run(&self.selection.wanted, async |id| self.resource(id).await).await;
-        walk.keep(self.unconfigured().await);
-        if is_destroy {
+        if self.options.goal == Goal::Destroy {
             self.changes.take();
             walk.keep(self.destroy().await);
         }
@@ -98,7 +115,8 @@ impl<'a> Planner<'a> {
             self.declared.borrow_mut().insert(site.address.clone());
             match block.resource.mode {
                 _ if !self.selection.covers(Some(id), &site.address) => {
-                    Ok(super::inspect::stored_value(site, &self.state.borrow()))
+                    site.leave_unchecked();
+                    Ok(stored_value(site, &self.state.borrow()))
                 }
                 Mode::Managed => self.managed(site, &shared).await,
                 Mode::Data => self.data(site, self.must_wait(site, &awaited)).await,
@@ -108,7 +126,12 @@ impl<'a> Planner<'a> {
         walk.each_instance(id, work).await?;
         shared.imports.check_targets(&self.declared.borrow())?;
         let stored = self.stored.borrow_mut().remove(&block).unwrap_or_default();
-        self.unwanted(Some(id), &stored).await
+        self.unwanted(Some(id), &stored).await?;
+        let (declared, changes) = (self.declared.borrow(), self.changes.borrow());
+        let lingering =
+            stored.iter().filter(|at| !declared.contains(at) && !changes.contains_key(&((*at).clone(), None)));
+        walk.add_lingering(id, lingering, &self.state.borrow());
+        Ok(())
     }
 
     /// Whether something that a data source or ephemeral resource waits for has a change pending.
@@ -318,6 +341,9 @@ impl<'a> Planner<'a> {
     }
 
     pub fn finish(self, plan: &mut Plan) {
+        if self.starts_from_refresh() {
+            self.drift.take();
+        }
         plan.changes = self.changes.into_inner().into_values().collect();
         plan.drift = self.drift.into_inner();
         plan.drift.sort_by(|a, b| a.address.cmp(&b.address));

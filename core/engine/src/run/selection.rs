@@ -70,6 +70,17 @@ impl<'a> Selection<'a> {
         Selection { wanted, ..selection }
     }
 
+    pub fn providers_of_doomed(&self, graph: &Graph, state: &State) -> Vec<bool> {
+        let mut wanted = vec![false; graph.nodes.len()];
+        want_providers(
+            graph,
+            self.doomed.iter().filter_map(|address| state.instances.get_key_value(address)),
+            &mut wanted,
+        );
+        graph.add_ancestors(&mut wanted);
+        wanted
+    }
+
     pub fn is_partial(&self) -> bool {
         !(self.options.targets.is_empty() && self.options.excludes.is_empty())
     }

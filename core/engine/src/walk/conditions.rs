@@ -43,6 +43,10 @@ impl Walk<'_> {
         instance.failures.extend(failure);
     }
 
+    pub fn forget_checks(&self) {
+        self.checked.take();
+    }
+
     /// Every block that has conditions. Those that were not reached are unknown.
     pub fn checks(&self) -> Vec<Check> {
         let checked = self.checked.borrow();

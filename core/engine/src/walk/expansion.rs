@@ -194,3 +194,25 @@ pub(super) fn gather(repetition: &Repetition, ty: &Type, mut instances: Vec<(Key
         Repetition::Single => or_unknown(instances.pop().and_then(|only| only.1)),
     }
 }
+
+/// The value of a block, with `more` instances where their keys suit it.
+pub(super) fn with_instances(repetition: &Repetition, block: Value, more: Vec<(Key, Value)>) -> Value {
+    let mut items = block.items().unwrap_or_default().to_vec();
+    let mut entries = block.entries().unwrap_or_default().to_vec();
+    for (key, value) in more {
+        match (repetition, key) {
+            (Repetition::Enabled(_), Key::Single) => return value,
+            (Repetition::ForEach(_), Key::Name(name)) => entries.push((name, value)),
+            (Repetition::Count(_), Key::Index(index)) if (items.len()..MOST_INSTANCES).contains(&index) => {
+                items.resize(index, Value::unknown(value.ty(), Origin::default()));
+                items.push(value);
+            }
+            _ => {}
+        }
+    }
+    match repetition {
+        Repetition::Count(_) => Value::tuple(items),
+        Repetition::ForEach(_) => Value::object(entries),
+        Repetition::Single | Repetition::Enabled(_) => block,
+    }
+}

@@ -3,17 +3,18 @@
 use std::rc::Rc;
 
 use futures::StreamExt;
+use rustc_hash::FxHashMap;
 use yuba_lang::{Diagnostic, Diagnostics};
 use yuba_value::{CauseKind, Marks, Origin, Stored, Str, Type, Value};
 
 use super::body::{Owner, decode, locate};
 use super::conditions::Rule;
-use super::expansion::{Slot, gather};
+use super::expansion::{Slot, gather, with_instances};
 use super::{Frame, Names, Phase, Walk, all_of};
 use crate::change::as_dependents_see;
 use crate::config::{Repetition, Resource};
 use crate::graph::{Item, NodeId};
-use crate::{InstanceAddr, Key, Mode, Schema, Status, Target};
+use crate::{InstanceAddr, Key, Mode, Schema, State, Status, Target};
 
 /// One instance that the configuration wants.
 pub(crate) struct Site<'a> {
@@ -91,6 +92,24 @@ impl Walk<'_> {
         }
         Ok(())
     }
+
+    /// Stored instances that are no longer declared, but that this run does not delete, stay part of their block's value.
+    pub fn add_lingering<'s>(&self, id: NodeId, lingering: impl Iterator<Item = &'s InstanceAddr>, state: &State) {
+        let mut by_module = FxHashMap::<_, Vec<_>>::default();
+        for address in lingering {
+            let schemas = self.pool.schemas.borrow();
+            let value = state.instances.get(address).and_then(|instance| {
+                instance.current.as_ref()?.value(schemas.resource(&instance.provider.source, &address.resource)?).ok()
+            });
+            by_module.entry(&address.module).or_default().extend(value.map(|value| (address.key.clone(), value)));
+        }
+        let Some((_, resource)) = self.graph.resource(id).filter(|_| !by_module.is_empty()) else { return };
+        for frame in self.frames(self.graph.nodes[id].module) {
+            if let (Some(more), Some(value)) = (by_module.remove(&frame.address), frame.value(id)) {
+                frame.set(id, with_instances(&resource.repetition, value, more));
+            }
+        }
+    }
 }
 
 impl Site<'_> {
@@ -115,6 +134,13 @@ impl Site<'_> {
             .help("Use a write-only argument if the resource has one; they usually end in `_wo`.");
         error.labels = self.walk.graph.ephemeral_sources(self.id);
         Err(error.into())
+    }
+
+    /// For an instance that the run passes over: its conditions stay undecided.
+    pub fn leave_unchecked(&self) {
+        if self.resource.lifecycle.has_conditions() {
+            self.walk.record(self.id, self.address.to_string().into(), Status::Unknown, None);
+        }
     }
 
     pub fn preconditions(&self) -> Result<(), Diagnostics> {

@@ -11,7 +11,7 @@ use super::{Frame, Phase, Walk};
 use crate::Key;
 use crate::config::Repetition;
 use crate::graph::{Item, NodeId};
-use crate::reference::{Reference, one_output, out_of_place, span_with, undeclared};
+use crate::reference::{Reference, out_of_place, span_with, undeclared};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Names<'a> {
@@ -33,24 +33,23 @@ impl<'a> Names<'a> {
 
     /// One output of a module, read without the rest of the module, which may not be evaluated yet.
     fn one_output(&self, close: NodeId, steps: &[Step], span: &Span) -> Option<Result<(Value, usize), Diagnostics>> {
-        let (graph, (key, name, taken)) = (self.walk.graph, one_output(steps)?);
+        let (graph, (key, name, taken)) = (self.walk.graph, self.walk.graph.one_output(close, steps)?);
         let (module, Item::Close(call)) = (graph.nodes[close].module, &graph.nodes[close].item) else { return None };
-        let output = graph.output(module, name)?;
+
         let call_name = &graph.config.modules[module].path.steps().last()?.name;
+        let Some(output) = graph.output(module, name) else {
+            let error = Diagnostic::error("No such output").at(&span_with(span, &steps[..taken]));
+            let error = error.detail(format!("`module.{call_name}` has no output `{name}`."));
+            let error = error.help(format!("Only its outputs can be read. Add `output \"{name}\"` to the module."));
+            return Some(Err(error.suggest(name, graph.config.modules[module].module.outputs.keys()).into()));
+        };
         let fail = |detail: String| Diagnostic::error("No such module instance").at(span).detail(detail);
         // As in any index, `["0"]` finds element 0, and `[0]` the key "0".
         let key = match (&call.repetition, key) {
             (Repetition::Count(_), Key::Name(text)) => text.parse().map_or(Key::Name(text), Key::Index),
             (Repetition::ForEach(_), Key::Index(index)) => Key::Name(index.to_string().into()),
-            // Here the name is a key, not an output.
-            (Repetition::ForEach(_), Key::Single) if self.frame.value(close).is_some() => return None,
             (_, key) => key,
         };
-        let is_repeated = matches!(call.repetition, Repetition::Count(_) | Repetition::ForEach(_));
-        if is_repeated == (key == Key::Single) {
-            let detail = if is_repeated { "has several instances, so a key must pick one" } else { "takes no key" };
-            return Some(Err(fail(format!("`module.{call_name}` {detail}.")).into()));
-        }
         if self.walk.phase == Phase::Validate {
             return Some(Ok((Value::unknown(Type::Any, Default::default()), taken)));
         }

@@ -65,10 +65,10 @@ impl Failure {
 
     pub fn report(self, site: &Site, is_hidden: bool) -> Diagnostics {
         let is_shown = |inner: &Diagnostic| !is_hidden || is_past_limit(inner);
-        let place = |inner: Diagnostic| match inner.span {
-            Some(_) if is_hidden => inner.at(site.span),
-            Some(_) if inner.labels.len() < 4 => inner.label(site.span, "rendered from here"),
-            _ => inner.or_at(Some(site.span)),
+        // The error stands at the call, as in OpenTofu, and points into the template.
+        let place = |inner: Diagnostic| match inner.span.clone() {
+            Some(span) if !is_hidden && inner.labels.len() < 4 => inner.at(site.span).label(&span, "in the template"),
+            _ => inner.at(site.span),
         };
         let inner: Diagnostics = self.inner.into_iter().filter(is_shown).map(place).collect();
         if !inner.is_empty() {
