@@ -38,7 +38,7 @@ pub(super) fn EditorPane(props: &Props) -> Html {
         Some(html! { <codemirror::Code path={path.clone()} {text} {marks} reveal={reveal.clone()} {on_edit} /> })
     });
     html! {
-        <section class="pane editor" aria-label="Editor" inert={is_opening.then_some("")}>
+        <section class="pane editor" aria-label="Editor" inert={*is_opening}>
             <files::Files project={project.clone()} open_file={open_file.clone()} planned={planned.clone()} {send} />
             if let Some(code) = code {
                 { code }
