@@ -11,7 +11,7 @@ visit("the example's hint spreads replacements through all three lanes", async (
   await yuba.button("Change the range").click();
   await yuba.settled();
   assert.match(await yuba.text(), /10\.1\.0\.0\/16/);
-  assert.deepEqual((await yuba.nodes(".replace")).sort(), [
+  assert.deepEqual((await yuba.nodes(".node.replace")).sort(), [
     "aws_autoscaling_group.web in app: replace",
     "aws_db_instance.main in database: replace",
     "aws_subnet.private in network: replace",
@@ -67,7 +67,7 @@ visit("markup stays text in values, keys, file names, errors and descriptions", 
   await yuba.button("Add").click();
   await yuba.write(`resource "terraform_data" "a" {\n for_each = toset(["${markup}"])\n input = each.key\n}`);
   await yuba.settled();
-  assert.ok((await yuba.plan.innerText()).includes(`input  = "${markup}"`));
+  assert.ok((await yuba.plan.innerText()).includes(`input = "${markup}"`));
   assert.ok((await yuba.graph.textContent()).includes(markup));
   await yuba.write(`output "a" { value = tonumber("${markup}") }`);
   await yuba.settled("stale");

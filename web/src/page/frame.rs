@@ -110,7 +110,8 @@ impl App {
                 if self.undo.is_some() {
                     <button onclick={link.callback(|_| Message::Undo)}>{ "Undo" }</button>
                 }
-                <button class="quiet" aria-label="Dismiss" onclick={link.callback(|_| Message::Dismiss)}>{ "×" }</button>
+                <button class="quiet" aria-label="Dismiss"
+                    onclick={link.callback(|_| Message::Dismiss)}>{ "×" }</button>
                 if !notice.problems.is_empty() {
                     <ul class="problems">{ for notice.problems.iter().map(|each| problem(each, &on_go_to)) }</ul>
                 }

@@ -9,6 +9,8 @@ use yew::Callback;
 use crate::protocol::{Job, Reply};
 
 const TIME_LIMIT_SECONDS: u32 = 20;
+/// Longer, since it includes downloading the worker.
+const START_LIMIT_SECONDS: u32 = 90;
 
 pub struct Planner {
     on_reply: Callback<Reply>,
@@ -16,7 +18,7 @@ pub struct Planner {
     connection: Option<Connection>,
     /// The job that waits for the worker to load.
     unsent: Option<Job>,
-    /// Runs while the worker has a job.
+    /// Runs while the worker starts, and while it has a job.
     deadline: Option<Timeout>,
 }
 
@@ -47,7 +49,10 @@ impl Planner {
         match &self.connection {
             Some(connection) if connection.is_ready => self.send(),
             Some(_) => {}
-            None => self.connection = self.connect(),
+            None => {
+                self.give_up_after(START_LIMIT_SECONDS, "it had not started");
+                self.connection = self.connect();
+            }
         }
     }
 
@@ -69,11 +74,15 @@ impl Planner {
         }
     }
 
-    fn send(&mut self) {
-        let (Some(connection), Some(job)) = (&self.connection, self.unsent.take()) else { return };
+    fn give_up_after(&mut self, seconds: u32, finding: &'static str) {
         let on_reply = self.on_reply.clone();
-        let give_up = move || on_reply.emit(Reply::Crashed(format!("it ran for over {TIME_LIMIT_SECONDS} seconds")));
-        self.deadline = Some(Timeout::new(TIME_LIMIT_SECONDS * 1000, give_up));
+        let give_up = move || on_reply.emit(Reply::Crashed(format!("{finding} after {seconds} seconds")));
+        self.deadline = Some(Timeout::new(seconds * 1000, give_up));
+    }
+
+    fn send(&mut self) {
+        self.give_up_after(TIME_LIMIT_SECONDS, "it had not finished");
+        let (Some(connection), Some(job)) = (&self.connection, self.unsent.take()) else { return };
         let message = serde_wasm_bindgen::to_value(&job).map_err(Into::into);
         if message.and_then(|message| connection.worker.post_message(&message)).is_err() {
             self.on_reply.emit(Reply::Crashed("the project could not be handed to it".into()));

@@ -101,7 +101,8 @@ fn errors(diagnostics: &Diagnostics) -> Vec<DiagnosticView> {
 
 fn variables(plan: &StackPlan) -> Vec<Variable> {
     let mut variables = BTreeMap::new();
-    for unit in &plan.units {
+    // Which of a blocked unit's variables come from upstream is not known.
+    for unit in plan.units.iter().filter(|unit| unit.blocked_by.is_none()) {
         for (name, declared) in &unit.config.root().variables {
             let receiver = Some(Receiver::Variable(name.clone()));
             if unit.links.iter().any(|link| link.to == receiver) {

@@ -201,7 +201,9 @@ impl Layout {
                 continue;
             }
             self.start(diff, depth);
-            self.put(Style::Plain, &format!("{name:width$} = "));
+            self.put(Style::Plain, name);
+            self.put(Style::Padding, &" ".repeat(width.saturating_sub(name.chars().count())));
+            self.put(Style::Plain, " = ");
             self.value(diff, depth, if says_null && diff.sign == Sign::Removed { " -> null" } else { "" });
         }
         self.folded(folded, if is_map { "element" } else { "attribute" }, depth);

@@ -28,6 +28,8 @@ pub enum Style {
     WriteOnly,
     Alert,
     Proposal,
+    /// Spaces that only line values up. A narrow page leaves them out.
+    Padding,
 }
 
 impl Style {
@@ -49,6 +51,7 @@ impl Style {
             Style::WriteOnly => ("write-only", "35"),
             Style::Alert => ("alert", "31"),
             Style::Proposal => ("proposal", "34"),
+            Style::Padding => ("padding", ""),
         }
     }
 }

@@ -55,9 +55,21 @@ pub fn problem(problem: &DiagnosticView, on_go_to: &Callback<Place>) -> Html {
         <li class={if problem.is_error { "error" } else { "warning" }}>
             <strong>{ &problem.summary }</strong>
             { for place }
-            { for texts.map(|text| html! { <p>{ text }</p> }) }
+            { for texts.map(|text| html! { <p>{ prose(text) }</p> }) }
         </li>
     }
+}
+
+/// A message, with what it puts between backticks set as code.
+fn prose(text: &str) -> Html {
+    if !text.matches('`').count().is_multiple_of(2) {
+        return html! { { text } };
+    }
+    let part = |(index, part): (usize, &str)| match index % 2 {
+        0 => html! { { part } },
+        _ => html! { <code>{ part }</code> },
+    };
+    text.split('`').enumerate().map(part).collect()
 }
 
 fn variables(project: &Project, planned: &Planned, send: &Callback<Message>) -> Html {
@@ -80,13 +92,13 @@ fn variables(project: &Project, planned: &Planned, send: &Callback<Message>) -> 
     };
     let given = planned.variables.iter().filter(|variable| project.variables.contains_key(&variable.name)).count();
     html! {
-        <details>
+        <details hidden={planned.variables.is_empty()}>
             <summary>
                 { "Variables" }<span class="tally">{ format!("{given} of {} set here", planned.variables.len()) }</span>
             </summary>
             <div class="variables">
                 <div>{ for planned.variables.iter().map(field) }</div>
-                <p>{ "A value here acts as TF_VAR_name does: it overrides a default, and gives way to a .tfvars file." }</p>
+                <p>{ "Like TF_VAR_name, a value here overrides a default and gives way to a .tfvars file." }</p>
             </div>
         </details>
     }

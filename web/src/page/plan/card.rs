@@ -2,7 +2,7 @@
 
 use web_sys::Element;
 use yew::prelude::*;
-use yuba_report::text::Line;
+use yuba_report::text::{Line, Style};
 
 const PAGE_LENGTH: usize = 100;
 
@@ -51,9 +51,8 @@ pub fn Card(props: &CardProps) -> Html {
 /// The lines that the command would print, with a class for each style.
 pub fn listing(lines: &[Line]) -> Html {
     let line = |line: &Line| {
-        html! {
-            <div>{ for line.pieces.iter().map(|(style, text)| html! { <span class={style.name()}>{ text }</span> }) }</div>
-        }
+        let pieces = line.pieces.iter().filter(|(style, text)| *style != Style::Padding && !text.is_empty());
+        html! { <div>{ for pieces.map(|(style, text)| html! { <span class={style.name()}>{ text }</span> }) }</div> }
     };
     html! { <div class="lines">{ for lines.iter().map(line) }</div> }
 }

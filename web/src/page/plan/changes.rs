@@ -90,7 +90,7 @@ fn unit(planned: &Rc<Planned>, index: usize, selection: &Option<Selection>) -> H
             }
             if !plan.guessed_types.is_empty() {
                 <p class="aside">
-                    { format!("The simulation guesses the defaults and replacements of {}.", plan.guessed_types.join(", ")) }
+                    { format!("The simulation guesses how these types behave: {}.", plan.guessed_types.join(", ")) }
                 </p>
             }
         </div>

@@ -15,7 +15,10 @@ use crate::protocol::Planned;
 pub(super) fn States(TabProps { planned, selection }: &TabProps) -> Html {
     if planned.states.iter().all(|state| state.instances.is_empty() && state.outputs.is_empty()) {
         return html! {
-            <div class="empty"><h3>{ "Nothing is stored yet" }</h3><p>{ "Apply a plan, and its results appear here." }</p></div>
+            <div class="empty">
+                <h3>{ "Nothing is stored yet" }</h3>
+                <p>{ "Apply a plan, and its results appear here." }</p>
+            </div>
         };
     }
     html! { { for (0..planned.states.len()).map(|index| statefile(planned, index, selection)) } }
@@ -52,6 +55,7 @@ fn card(instance: &InstanceView, is_selected: bool) -> Html {
     let shown = instance.clone();
     html! {
         <Card key={format!("{} {remark}", instance.address)} tone="unchanged" title={instance.address.clone()}
-            remark={remark.clone()} {is_selected} body={move |()| listing(instance_lines(&shown).get(1..).unwrap_or_default())} />
+            remark={remark.clone()} {is_selected}
+            body={move |()| listing(instance_lines(&shown).get(1..).unwrap_or_default())} />
     }
 }
