@@ -84,6 +84,12 @@ impl Inputs {
         }
         let Collector { mut values, mut report, .. } = found;
         values.extend(self.bound.iter().map(|(name, value)| (name.clone(), Ok(value.clone().into()))));
+        if report.has_errors() {
+            // A file that could not be read may well set the rest, so their absence is no second error.
+            for name in module.variables.keys() {
+                values.entry(name.clone()).or_insert_with(|| Err(Diagnostics::default()));
+            }
+        }
         let unusable = || Value::unknown(Type::Any, Default::default()).into();
         let values = values.into_iter().map(|(name, given)| (name, report.keep(given).unwrap_or_else(unusable)));
         (values.collect(), report)

@@ -56,13 +56,12 @@ pub(super) fn passed(expr: &Expr, report: &mut Diagnostics) -> BTreeMap<Provider
         return passed;
     };
     for (inside, outside) in entries {
-        // A bare word as a key was read as a string, which is no quoted reference.
-        let inside = reference(inside, &mut Diagnostics::default()).or_else(|| reference(inside, report));
-        if let (Some(inside), Some(outside)) = (inside, reference(outside, report)) {
-            if passed.insert(inside.name.clone(), outside).is_some() {
-                let detail = format!("`providers` passes `{}` more than once.", inside.name);
-                report.push(Diagnostic::error("Declared twice").at(&expr.span).detail(detail));
-            }
+        let inside = reference(inside, report);
+        if let (Some(inside), Some(outside)) = (inside, reference(outside, report))
+            && passed.insert(inside.name.clone(), outside).is_some()
+        {
+            let detail = format!("`providers` passes `{}` more than once.", inside.name);
+            report.push(Diagnostic::error("Declared twice").at(&expr.span).detail(detail));
         }
     }
     passed

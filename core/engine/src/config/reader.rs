@@ -150,6 +150,10 @@ pub(super) fn list_items(expr: &Expr, report: &mut Diagnostics) -> Vec<Expr> {
 pub(super) fn unquoted(expr: &Expr, report: &mut Diagnostics) -> Option<Expr> {
     let ExprKind::Literal(value) = &expr.kind else { return Some(report.keep(expr.as_native())?.into_owned()) };
     let Some(text) = value.as_str() else { return Some(expr.clone()) };
+    if !expr.span.text().starts_with('"') {
+        // A bare word as an object's key was read as a string.
+        return Some(Expr { kind: ExprKind::Name(text.clone()), span: expr.span.clone() });
+    }
     report.push(Diagnostic::warning("Quoted reference").at(&expr.span).help("Remove the quotes."));
     let kind = ExprKind::JsonString { text: text.clone(), template: Box::new(expr.clone()) };
     Some(report.keep(Expr { kind, span: expr.span.clone() }.as_native())?.into_owned())

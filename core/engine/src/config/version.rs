@@ -14,7 +14,6 @@ pub struct VersionConstraints(Vec<Constraint>);
 
 #[derive(Clone, Debug, PartialEq)]
 struct Constraint {
-    text: String,
     operator: &'static str,
     version: semver::Version,
     /// How many numbers are written.
@@ -45,7 +44,8 @@ impl FromStr for VersionConstraints {
         let parse = |text: &str| {
             let operator = ["~>", ">=", "<=", "!=", ">", "<", "=", ""].into_iter().find(|op| text.starts_with(op))?;
             let (version, precision) = parse_version(text.strip_prefix(operator)?.trim())?;
-            Some(Constraint { text: text.into(), operator, version, precision })
+            let operator = if operator == "=" { "" } else { operator };
+            Some(Constraint { operator, version, precision: if operator == "~>" { precision } else { 3 } })
         };
         let parts = text.split(',').map(str::trim).filter(|_| !text.trim().is_empty());
         parts.map(parse).collect::<Option<_>>().map(VersionConstraints).ok_or_else(|| {
@@ -100,8 +100,15 @@ impl fmt::Display for Version {
     }
 }
 
+/// As OpenTofu writes them: `>= 5.0.0, ~> 5.2`.
 impl fmt::Display for VersionConstraints {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.0.iter().map(|constraint| constraint.text.as_str()).collect::<Vec<_>>().join(", "))
+        let mut constraints: Vec<_> = self.0.iter().collect();
+        constraints.sort_by_key(|constraint| &constraint.version);
+        let written = constraints.into_iter().map(|Constraint { operator, version, precision }| match precision {
+            3 => format!("{operator} {version}").trim_start().into(),
+            _ => format!("{operator} {}.{}", version.major, version.minor),
+        });
+        f.write_str(&written.collect::<Vec<_>>().join(", "))
     }
 }

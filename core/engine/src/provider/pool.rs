@@ -10,11 +10,13 @@ use super::Provider;
 use super::builtin::Builtin;
 use crate::{Config, Context, ProviderSource, ResourceName, Schema, Schemas};
 
+type Started = Result<Rc<dyn Provider>, Diagnostic>;
+
 pub(crate) struct Pool<'a> {
     context: &'a Context,
     config: &'a Config,
     /// A failure is kept, so that a missing provider is looked for once.
-    first: RefCell<BTreeMap<ProviderSource, Result<Rc<dyn Provider>, Diagnostic>>>,
+    first: RefCell<BTreeMap<ProviderSource, Started>>,
     lent: RefCell<BTreeSet<ProviderSource>>,
     pub schemas: RefCell<Schemas>,
 }

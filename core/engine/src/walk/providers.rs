@@ -82,7 +82,7 @@ impl Walk<'_> {
             }
             Ok(())
         };
-        all_of(futures::future::join_all(slots.into_iter().map(|slot| configure(slot))).await).map(drop)
+        all_of(futures::future::join_all(slots.into_iter().map(&configure)).await).map(drop)
     }
 
     /// For an object that the configuration no longer wants: its block's provider, or else the one it was stored with.
