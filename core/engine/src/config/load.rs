@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use serde::Deserialize;
 use yuba_lang::eval::World;
-use yuba_lang::syntax::{Block, Expr};
+use yuba_lang::syntax::{Block, Expr, ExprKind};
 use yuba_lang::{Diagnostic, Diagnostics, Folder, Scope, clean_path, evaluate};
 use yuba_value::{Marks, Str, Type, Value, convert};
 
@@ -110,20 +110,21 @@ impl<'a> Loader<'a> {
         let index = self.modules.len();
         self.modules.push(node);
         for (name, call) in &early.module.calls {
-            let child = self.follow(index, name, call, early);
-            let Some(child) = child.map_err(|why| self.report_unless_broken(early.module, why)).ok() else { continue };
+            let child = match self.follow(index, name, call, early) {
+                Ok(child) => child,
+                // A computed source may have failed only because some other block could not be read.
+                Err(_) if early.module.is_broken && !is_literal(&call.source) => continue,
+                Err(errors) => {
+                    self.report.extend(errors);
+                    continue;
+                }
+            };
             let (module, folder) = (child.module.clone(), child.folder.clone());
             check_arguments(call, &child, &mut self.report);
             let child_index = self.modules.len();
             self.modules[index].children.insert(name.clone(), child_index);
             let (caller, locals) = (Caller::Module(early, call), RefCell::default());
             self.add(child, &Early { module: &module, folder: &folder, caller, locals, ..*early });
-        }
-    }
-
-    fn report_unless_broken(&mut self, module: &Module, problems: Diagnostics) {
-        if !module.is_broken {
-            self.report.extend(problems);
         }
     }
 
@@ -143,8 +144,8 @@ impl<'a> Loader<'a> {
             _ => self.installed(&path, &source, version.as_ref()).map_err(|error| error.at(&call.span))?,
         };
         let mut callers = std::iter::successors(Some(parent), |&index| self.modules[index].parent);
-        let is_fixed = matches!(call.source.kind, yuba_lang::syntax::ExprKind::Literal(_));
-        if is_fixed && callers.any(|index| self.modules[index].folder == folder) {
+
+        if is_literal(&call.source) && callers.any(|index| self.modules[index].folder == folder) {
             return Err(fail("Module calls itself", format!("`{source}` leads back to a module that calls it.")).into());
         }
         if path.steps().len() > DEEPEST_MODULE || self.modules.len() >= MOST_MODULE_CALLS {
@@ -155,7 +156,12 @@ impl<'a> Loader<'a> {
             Some(module) => module.clone(),
             None => {
                 let entries = self.folder.list(&folder).map_err(|error| {
-                    let detail = format!("The folder `{}` cannot be read: {error}.", self.folder.display(&folder));
+                    let detail = match error.kind() {
+                        std::io::ErrorKind::NotFound => {
+                            format!("There is no folder `{}`.", self.folder.display(&folder))
+                        }
+                        _ => format!("The folder `{}` cannot be read: {error}.", self.folder.display(&folder)),
+                    };
                     fail("Module not found", detail).help("A local `source` starts from the calling module's folder.")
                 })?;
                 self.read(&folder, &entries)
@@ -208,6 +214,10 @@ impl ModuleNode {
         let (source, version, children, provider_instances) = Default::default();
         ModuleNode { path, folder, source, version, module, parent, children, provider_instances }
     }
+}
+
+fn is_literal(expr: &Expr) -> bool {
+    matches!(expr.kind, ExprKind::Literal(_))
 }
 
 fn early_text(expr: &Expr, scope: &dyn Scope) -> Result<Option<Str>, Diagnostics> {

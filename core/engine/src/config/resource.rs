@@ -5,7 +5,7 @@ use std::sync::Arc;
 use yuba_lang::syntax::{Block, Expr, ExprKind, Step, StepKind};
 use yuba_lang::{Diagnostic, Diagnostics};
 
-use super::reader::{Reader, list_items};
+use super::reader::{Reader, list_items, unexpected_argument};
 use super::{
     Call, Ignored, IgnoredPath, Lifecycle, ProviderName, ProviderRef, Repetition, Resource, providers, values,
 };
@@ -19,6 +19,9 @@ pub(super) fn resource(mode: Mode, block: &Block, report: &mut Diagnostics) -> O
     let mut reader = Reader::new(block, RESOURCE_BLOCKS, report);
     reader.unsupported("provisioner", "Do this work in a provider's resource, or apply with OpenTofu.");
     reader.unsupported("connection", "It serves only provisioners, which Yuba does not run.");
+    if let Some(assigned) = reader.attribute("lifecycle") {
+        reader.report.push(unexpected_argument(&assigned.name, "A resource", &[], &["lifecycle"]));
+    }
     let written = reader.block("lifecycle");
     let (lifecycle, enabled) = written.map(|block| lifecycle(mode, &block, reader.report)).unwrap_or_default();
     let repetition = repetition(&mut reader, enabled);

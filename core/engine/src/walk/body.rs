@@ -115,7 +115,7 @@ fn argument(given: &Attribute, schema: &AttributeSchema, scope: &dyn Scope) -> R
     let is_hidden = value.deep_marks().hides_content() || schema.write_only;
     Ok(convert(&value, &constraint(schema)).map_err(|why| {
         let why = if is_hidden { why.message.to_string() } else { why.to_string() };
-        fail("Wrong type", format!("`{name}` takes {}: {why}.", schema.ty.with_article()))
+        fail("Wrong type", format!("This value does not fit `{name}`: {why}."))
     })?)
 }
 

@@ -3,6 +3,7 @@
 mod diagnostics;
 mod graphs;
 mod json;
+mod mistakes;
 mod plans;
 mod redaction;
 mod states;
