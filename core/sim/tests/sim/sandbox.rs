@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use futures::executor::block_on;
 use yuba_engine::stack::{Progress, UnitEvent};
-use yuba_engine::{Backend, Event, MemoryFiles, Operation, PlanOptions, Stage};
+use yuba_engine::{Backend, MemoryFiles, PlanOptions, Stage};
 use yuba_lang::Folder;
 use yuba_sim::{Cloud, statefile_name};
 use yuba_value::Value;
