@@ -1,7 +1,7 @@
 // Editing, planning and applying.
 
 import assert from "node:assert/strict";
-import { visit } from "./suite.js";
+import { site, visit } from "./suite.js";
 
 visit("the example's hint spreads replacements through all three lanes", async (yuba) => {
   await yuba.open();
@@ -20,7 +20,7 @@ visit("the example's hint spreads replacements through all three lanes", async (
   assert.match(await yuba.plan.innerText(), /"10\.0\.0\.0\/16" -> "10\.1\.0\.0\/16" # forces replacement/);
 
   await yuba.apply();
-  assert.match(await yuba.page.getByRole("status").innerText(), /4 added, 0 changed, 4 destroyed/);
+  assert.match(await yuba.page.getByRole("status").innerText(), /4 added, 0 changed, 4 destroyed\.\s+×$/);
   assert.match(await yuba.plan.innerText(), /No changes/);
 });
 
@@ -56,6 +56,33 @@ visit("an unknown crosses lanes and resolves, and a write-only value stays in th
   await yuba.edit("db/terraform.tfvars", '"canary-never-shown"', '"canary-never-shown" oops');
   await yuba.settled("stale");
   await assertNoSecret();
+});
+
+visit("an apply that needs less than was planned says why", async (yuba) => {
+  site.extras.set(
+    "same.case",
+    `-- a/main.tf --
+resource "terraform_data" "a" {
+  input            = "same"
+  triggers_replace = 1
+}
+output "name" { value = terraform_data.a.output }
+-- a/terragrunt.hcl --
+-- b/main.tf --
+variable "name" {}
+resource "terraform_data" "b" { triggers_replace = var.name }
+-- b/terragrunt.hcl --
+dependency "a" { config_path = "../a" }
+inputs = { name = dependency.a.outputs.name }
+-- $ stack apply --
+`,
+  );
+  await yuba.open("same.case");
+  await yuba.edit("a/main.tf", "= 1", "= 2");
+  await yuba.settled();
+  assert.equal((await yuba.nodes(".node.replace")).length, 2);
+  await yuba.apply();
+  assert.match(await yuba.page.getByRole("status").innerText(), /1 added, 0 changed, 1 destroyed.*less than planned/);
 });
 
 visit("markup stays text in values, keys, file names, errors and descriptions", async (yuba) => {

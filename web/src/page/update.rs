@@ -167,7 +167,11 @@ impl App {
                 let is_error = problems.iter().any(|problem| problem.is_error);
                 let outcome = if is_error { "The apply stopped early" } else { "Applied" };
                 let (added, changed, destroyed) = (summary.add, summary.change, summary.destroy);
-                let text = format!("{outcome}: {added} added, {changed} changed, {destroyed} destroyed.");
+                let mut text = format!("{outcome}: {added} added, {changed} changed, {destroyed} destroyed.");
+                let planned = self.last_good.as_ref().map_or(summary, |planned| planned.stack.summary);
+                if !is_error && (planned.add, planned.change, planned.destroy) != (added, changed, destroyed) {
+                    text.push_str(" That is less than planned, because an unknown value turned out unchanged.");
+                }
                 let problems = problems.into_iter().filter(|problem| problem.is_error).collect();
                 (self.stage, self.notice) = (Stage::Editing, Some(Notice { is_error, text, problems }));
                 Rc::make_mut(&mut self.project).world = world;
