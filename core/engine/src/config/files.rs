@@ -46,7 +46,7 @@ pub(super) fn read_module(folder: &Folder, entries: &[Entry], report: &mut Diagn
 pub(crate) fn no_module(folder: &Folder) -> Diagnostic {
     Diagnostic::error("No configuration files")
         .detail(format!("The folder `{}` holds no .tf or .tofu file.", folder.label))
-        .help("Create `main.tf` there, or choose another folder.")
+        .help("Create `main.tf` there. To plan the root modules below it, run `yuba stack plan`.")
 }
 
 /// Keeps a copy of each file that is read, so that a saved plan can hold its own configuration.

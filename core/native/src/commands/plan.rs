@@ -86,7 +86,13 @@ impl<'a> Run<'a> {
         if diagnostics.has_errors() {
             return Err(with_validation(&self.session, &config, diagnostics).await);
         }
-        for name in self.inputs.missing(&self.session.context, &config) {
+        let missing = self.inputs.missing(&self.session.context, &config);
+        if !missing.is_empty() && self.session.context.folder.kind("terragrunt.hcl").is_some() {
+            self.session.shell.terminal.report(&[Diagnostic::warning("terragrunt.hcl is not read")
+                .detail("This command plans one root module by itself, without its `inputs`.")
+                .help("Run `yuba stack plan` from the folder that holds all the units.")]);
+        }
+        for name in missing {
             self.ask_for(&config, &name);
         }
         Ok((config, diagnostics))

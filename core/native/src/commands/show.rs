@@ -62,7 +62,8 @@ async fn show_state(session: &Session<'_>, config: &Config, state: &State, as_js
     if as_json {
         terminal.print_json(&json::state(state, &schemas)?);
     } else if state.lineage.is_empty() && state.instances.is_empty() {
-        terminal.say("No state.");
+        let is_other_mode = !session.shell.is_simulated && session.shell.folder.kind(crate::simulation::HOME).is_some();
+        terminal.say(if is_other_mode { "No state. Add `-simulate` to see the simulated one." } else { "No state." });
     } else {
         terminal.print(text::state(&view::state(state, &schemas), terminal.color));
     }

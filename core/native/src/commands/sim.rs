@@ -20,9 +20,10 @@ pub async fn run(shell: &Shell, command: SimCommand) -> Ending {
         SimCommand::Rm { address } => {
             (Tampering::Remove(address.parse()?), format!("Deleted {address} from the simulated cloud."))
         }
-        SimCommand::Fail { address } => {
-            (Tampering::Fail(address.parse()?), format!("The next operation on {address} will fail."))
-        }
+        SimCommand::Fail { address } => (
+            Tampering::Fail(address.parse()?),
+            format!("The next operation on {address} will fail, whether that object exists yet or not."),
+        ),
     };
     let patience = Some(Duration::ZERO);
     let stores = DiskStores { simulation: None, backup: Backup::Off, patience, interrupt: Arc::default() };

@@ -54,7 +54,7 @@ fn existing(statefile: &Statefile) -> Result<Rc<State>, Diagnostic> {
     Some(statefile.state()).filter(|state| **state != State::default()).ok_or_else(|| {
         Diagnostic::error("No state")
             .detail(format!("Nothing has been saved in {}.", statefile.place()))
-            .help("Apply first, or name a statefile with `-state`.")
+            .help("Apply first, or name a statefile with `-state`. A simulated state needs `-simulate`.")
     })
 }
 

@@ -44,8 +44,8 @@ impl Library {
         let path = file::path(source, file::INDEX);
         let bytes = fetch(&*self.origin, &path).await?.ok_or_else(|| {
             Diagnostic::error("No pack for this provider")
-                .detail(format!("{source} cannot be simulated, since there is no pack at {path}."))
-                .help("Check the provider's name, or use the real provider: run `yuba` without `-simulate`.")
+                .detail(format!("{source} cannot be simulated, since there is no pack for it."))
+                .help("Check the provider's name. `terraform_data` needs no pack, and can stand in for any resource.")
         })?;
         let index: Index = file::decode(&bytes).map_err(|cause| damaged(&path, &cause))?;
         let is_plain = |name: &String| name.bytes().all(|byte| byte.is_ascii_alphanumeric());

@@ -52,7 +52,17 @@ impl Provider for Generic {
     }
 
     async fn schema(&self, mode: Mode, ty: &str) -> Result<Option<Schema>, Diagnostic> {
-        Ok(self.pack.model(mode, ty).await?.map(|model| model.schema.clone()))
+        // A pack this small is a selection, so a type that it lacks may well exist in the real provider.
+        const FEW: usize = 12;
+        let schema = self.pack.model(mode, ty).await?.map(|model| model.schema.clone());
+        let names = if schema.is_none() { self.type_names(Mode::Managed) } else { Vec::new() };
+        if (1..=FEW).contains(&names.len()) && self.type_names(Mode::Data).is_empty() {
+            return Err(Diagnostic::error("Not in the simulation")
+                .detail(format!("No {} `{ty}` is simulated, only the resources {}.", mode.noun(), names.join(", ")))
+                .help("`terraform_data` can stand in for any resource.")
+                .suggest(ty, &names));
+        }
+        Ok(schema)
     }
 
     fn type_names(&self, mode: Mode) -> Vec<Str> {
