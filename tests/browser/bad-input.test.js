@@ -28,6 +28,24 @@ for (const [name, [text, place]] of Object.entries(MISTAKES)) {
   });
 }
 
+visit(
+  "on a phone, errors show from every pane, and what they stopped reads as not planned",
+  async (yuba) => {
+    await yuba.open();
+    await yuba.button("Editor").click();
+    await yuba.edit("network/main.tf", "= var.cidr", "= var.lost");
+    await yuba.settled("stale");
+    await yuba.button("Plan").click();
+    assert.match(await yuba.plan.innerText(), /Cannot plan.*network\/main\.tf:\d.*Stale/s);
+    await yuba.page.reload();
+    await yuba.settled("partial");
+    assert.match(await yuba.page.getByRole("navigation").innerText(), /\d error/);
+    assert.ok((await yuba.nodes()).includes("aws_vpc.main in network: not planned"));
+    assert.doesNotMatch(await yuba.graph.textContent(), /no instances/);
+  },
+  { viewport: { width: 390, height: 844 } },
+);
+
 visit("a cycle between units names its line", async (yuba) => {
   await yuba.open();
   await yuba.edit("network/terragrunt.hcl", "include", 'dependency "app" {\n  config_path = "../app"\n}\ninclude');

@@ -83,3 +83,42 @@ visit("saved work of another version is set aside, and full storage is reported"
   await yuba.write("# newer");
   await yuba.page.getByText("Not saved").waitFor();
 });
+
+visit("a deleted unit's statefile stays in view, with a warning", async (yuba) => {
+  await yuba.open();
+  await yuba.button("Folder app").click();
+  await yuba.button("Delete").click();
+  await yuba.settled();
+  assert.match(await yuba.plan.getByRole("alert").innerText(), /app\.tfstate \(1 object\).*still exist/);
+  assert.doesNotMatch(await yuba.page.getByRole("banner").innerText(), /Three statefiles/);
+  await yuba.button("State").click();
+  await yuba.plan.getByRole("button", { name: "aws_autoscaling_group.web" }).click();
+  assert.match(await yuba.plan.innerText(), /No configuration.*max_size += 6/s);
+  await yuba.button("Undo").click();
+  await yuba.settled();
+  assert.equal(await yuba.plan.getByRole("alert").count(), 0);
+});
+
+visit("an empty project is typed key by key, reopens where it was, and keeps its state without files", async (yuba) => {
+  await yuba.open();
+  await yuba.button("Start empty").click();
+  await yuba.settled();
+  assert.deepEqual(await yuba.nodes(), []);
+  await yuba.button("New file").click();
+  await submit(yuba, "second.tf");
+  await yuba.page.keyboard.type('resource "terraform_data" "a" {\ninput = {\nb = 1\n}\n}', { delay: 10 });
+  assert.equal((await yuba.text()).replace(/^ +/gm, ""), 'resource "terraform_data" "a" {\ninput = {\nb = 1\n}\n}');
+  await yuba.apply();
+  await yuba.page.reload();
+  await yuba.settled();
+  assert.equal(await yuba.button("second.tf").getAttribute("aria-current"), "true");
+
+  await yuba.button("Rename or delete").click();
+  await submit(yuba, "second.txt");
+  await yuba.editor.getByText("not read as configuration").waitFor();
+  await yuba.button("main.tf").click();
+  await yuba.button("Rename or delete").click();
+  await yuba.button("Delete").click();
+  await yuba.settled();
+  assert.match(await yuba.plan.innerText(), /Left behind.*1 object/);
+});

@@ -18,10 +18,31 @@ visit("the example's hint spreads replacements through all three lanes", async (
     "aws_vpc.main in network: replace",
   ]);
   assert.match(await yuba.plan.innerText(), /"10\.0\.0\.0\/16" -> "10\.1\.0\.0\/16" # forces replacement/);
+  assert.match(
+    await yuba.plan.locator(".summary").innerText(),
+    /4\s+to add\s+0\s+to change\s+4\s+to destroy.*4 replacements/s,
+  );
+  const listed = await yuba.plan.locator(".card.replace code").allTextContents();
+  assert.deepEqual(listed.slice(0, 2), ["aws_vpc.main", "aws_subnet.private"]);
 
   await yuba.apply();
   assert.match(await yuba.page.getByRole("status").innerText(), /4 added, 0 changed, 4 destroyed\.\s+×$/);
   assert.match(await yuba.plan.innerText(), /No changes/);
+});
+
+visit("the hint claims only what is true, and changes a range that is set under Variables", async (yuba) => {
+  const banner = () => yuba.page.getByRole("banner").innerText();
+  await yuba.open();
+  assert.match(await banner(), /all applied/);
+  await yuba.editor.locator("summary", { hasText: "Variables" }).click();
+  await yuba.page.getByLabel("cidr", { exact: true }).fill("10.7.0.0/16");
+  await yuba.button("Change the range").click();
+  await yuba.settled();
+  assert.match(await yuba.plan.innerText(), /-> "10\.8\.0\.0\/16"/);
+  await yuba.apply();
+  await yuba.edit("app/main.tf", "= 2", "= = 2");
+  await yuba.settled("stale");
+  assert.doesNotMatch(await banner(), /all applied/);
 });
 
 visit("an unknown crosses lanes and resolves, and a write-only value stays in the editor", async (yuba) => {
@@ -83,6 +104,10 @@ inputs = { name = dependency.a.outputs.name }
   assert.equal((await yuba.nodes(".node.replace")).length, 2);
   await yuba.apply();
   assert.match(await yuba.page.getByRole("status").innerText(), /1 added, 0 changed, 1 destroyed.*less than planned/);
+  assert.match(
+    await yuba.page.getByRole("status").innerText(),
+    /terraform_data\.b in b was not replaced: triggers_replace/,
+  );
 });
 
 visit("markup stays text in values, keys, file names, errors and descriptions", async (yuba) => {
@@ -107,6 +132,7 @@ visit("root variables take values from the form, and a sensitive one is masked",
 variable "token" { sensitive = true }
 resource "terraform_data" "a" { input = [var.size * 2, var.token] }`);
   await yuba.settled("stale");
+  assert.match(await yuba.plan.innerText(), /Set it under Variables/);
   await yuba.editor.getByText("Variables", { exact: false }).last().click();
   await yuba.page.getByLabel("size", { exact: true }).fill("21");
   await yuba.page.getByLabel("token", { exact: true }).fill("canary");

@@ -29,6 +29,28 @@ const highlighting = HighlightStyle.define([
   { tag: tags.comment, class: "code-comment" },
 ]);
 
+const OPENERS = new Map([
+  ["}", "{"],
+  ["]", "["],
+  [")", "("],
+]);
+
+/** Typing a closing bracket steps over the one that was added with its opener, even on a later line. */
+const stepOverCloser = EditorView.inputHandler.of((view, from, to, typed) => {
+  const opener = OPENERS.get(typed);
+  if (!opener || from !== to) return false;
+  const { doc } = view.state;
+  const text = doc.toString();
+  const closer = text.length - text.slice(from).trimStart().length;
+  const lacksOne = text.split(opener).length > text.split(typed).length;
+  if (closer === from || text[closer] !== typed || lacksOne) return false;
+  const line = doc.lineAt(from);
+  const changes = view.state.changes(line.text.trim() ? [] : { from: line.from, to: doc.lineAt(closer).from });
+  const selection = { anchor: changes.mapPos(closer + 1) };
+  view.dispatch({ changes, selection, scrollIntoView: true, userEvent: "input" });
+  return true;
+});
+
 const behaviour: Extension = [
   lineNumbers(),
   highlightActiveLine(),
@@ -36,6 +58,7 @@ const behaviour: Extension = [
   history(),
   indentOnInput(),
   bracketMatching(),
+  stepOverCloser,
   closeBrackets(),
   hcl(),
   syntaxHighlighting(highlighting),

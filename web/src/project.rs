@@ -14,6 +14,7 @@ pub struct Project {
     /// Values for root variables, as `TF_VAR_name` would give them.
     pub variables: BTreeMap<String, String>,
     /// The simulated cloud and the statefiles, as the sandbox saved them. Only the worker reads it.
+    /// Empty when nothing has been applied.
     pub world: String,
 }
 

@@ -31,6 +31,8 @@ pub enum Reply {
     Applied {
         world: String,
         summary: Summary,
+        /// A sentence for each planned change that turned out not to be needed.
+        spared: Vec<String>,
         problems: Vec<DiagnosticView>,
     },
     /// The job could not be done at all, for this reason.
@@ -44,6 +46,9 @@ pub struct Planned {
     pub stack: StackView,
     /// One for each of the stack's units.
     pub states: Vec<StateView>,
+    /// Statefiles that hold objects but belong to no unit, with their places. While there are errors, a unit may
+    /// only have failed to claim its own.
+    pub orphans: Vec<(String, StateView)>,
     pub variables: Vec<Variable>,
     pub errored: bool,
 }

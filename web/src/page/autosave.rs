@@ -28,6 +28,11 @@ fn storage() -> Option<Storage> {
     window().local_storage().ok().flatten()
 }
 
+/// For what each tab keeps to itself.
+fn tab_storage() -> Option<Storage> {
+    window().session_storage().ok().flatten()
+}
+
 fn parse(text: &str) -> Option<Project> {
     let saved: Saved<Project> = serde_json::from_str(text).ok()?;
     (saved.version == VERSION).then_some(saved.project)
@@ -65,6 +70,16 @@ impl Autosave {
     pub fn save(&self, project: &Project) -> bool {
         let text = serde_json::to_string(&Saved { version: VERSION, project });
         storage().zip(text.ok()).is_some_and(|(storage, text)| storage.set_item(&self.key, &text).is_ok())
+    }
+
+    /// The file that this tab had open before it was reloaded.
+    pub fn open_file(&self) -> Option<String> {
+        tab_storage()?.get_item(&self.key).ok()?
+    }
+
+    pub fn save_open_file(&self, path: &str) {
+        // No work is lost if this fails.
+        tab_storage().and_then(|storage| storage.set_item(&self.key, path).ok());
     }
 
     pub fn clear(&self) {

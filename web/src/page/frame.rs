@@ -6,7 +6,7 @@ use yew::{Html, classes, html};
 use super::editor::{EditorPane, problem};
 use super::graph::GraphPane;
 use super::plan::PlanPane;
-use super::{App, Message, Notice, Pane, Stage, hint};
+use super::{App, Freshness, Message, Notice, Pane, Stage, counted, hint};
 
 const PANES: [(Pane, &str); 3] = [(Pane::Editor, "Editor"), (Pane::Graph, "Graph"), (Pane::Plan, "Plan")];
 
@@ -18,6 +18,9 @@ impl App {
                 <header class="bar">
                     <h1><img src="icon.svg" alt="" />{ "Yuba" }</h1>
                     { self.guide(link) }
+                    <button class="quiet start-empty" disabled={self.stage != Stage::Editing}
+                        onclick={link.callback(|_| Message::StartEmpty)}
+                        title="Start again with one empty file and an empty cloud">{ "Start empty" }</button>
                     <button class="reset" disabled={!can_reset} onclick={link.callback(|_| Message::Reset)}
                         title="Go back to the scenario's own files, cloud and statefiles">{ "Reset" }</button>
                 </header>
@@ -44,9 +47,17 @@ impl App {
 
     fn panes(&self, link: &Scope<App>) -> Html {
         let (planned, freshness) = self.shown();
+        let errors = self.errors();
         let tab = |(pane, name): (Pane, &'static str)| {
             let onclick = link.callback(move |_| Message::ShowPane(pane));
-            html! { <button aria-pressed={(pane == self.pane).to_string()} {onclick}>{ name }</button> }
+            html! {
+                <button aria-pressed={(pane == self.pane).to_string()} {onclick}>
+                    { name }
+                    if pane == Pane::Editor && !errors.is_empty() {
+                        <span class="badge error">{ counted(errors.len(), "error") }</span>
+                    }
+                </button>
+            }
         };
         let shown = PANES.iter().find(|(pane, _)| *pane == self.pane).map(|(_, name)| *name);
         let on_select = link.callback(|(selection, place)| Message::Select(selection, place));
@@ -66,6 +77,7 @@ impl App {
                     <PlanPane
                         {planned}
                         {freshness}
+                        errors={errors.clone()}
                         failure={self.failure.clone()}
                         selection={self.selection.clone()}
                         can_apply={self.can_apply()}
@@ -82,20 +94,25 @@ impl App {
         if !self.is_example() || hint::next_range(&self.project).is_none() {
             return html! { <div class="guide"><p>{ self.project.description.trim() }</p></div> };
         }
-        let has_changes = self.last_good.as_ref().is_some_and(|planned| planned.has_changes());
+        let (planned, freshness) = self.shown();
+        let has_changes = planned.as_ref().is_some_and(|planned| planned.has_changes());
+        let intact = planned.filter(|planned| {
+            let is_good = matches!(freshness, Freshness::Current | Freshness::Pending);
+            is_good && planned.states.len() == 3 && planned.orphans.is_empty()
+        });
+        let question = "What would a new range for the network replace?";
+        let (headline, text) = match intact {
+            Some(planned) if planned.stack.graph.edges.iter().any(|edge| edge.is_unknown) => {
+                ("One plan for all three statefiles. ", "Dashed edges carry values that are unknown until you apply.")
+            }
+            Some(planned) if !has_changes && planned.states.iter().all(|state| state.serial > 0) => {
+                ("Three statefiles, all applied. ", question)
+            }
+            _ => ("", question),
+        };
         html! {
             <div class="guide">
-                if has_changes {
-                    <p>
-                        <strong>{ "One plan for all three statefiles. " }</strong>
-                        { "Dashed edges carry values that are unknown until you apply." }
-                    </p>
-                } else {
-                    <p>
-                        <strong>{ "Three statefiles, all applied. " }</strong>
-                        { "What would a new range for the network replace?" }
-                    </p>
-                }
+                <p><strong>{ headline }</strong>{ text }</p>
                 <button class={classes!((!has_changes).then_some("primary"))}
                     onclick={link.callback(|_| Message::FollowHint)}>{ "Change the range" }</button>
             </div>

@@ -29,7 +29,7 @@ pub struct App {
     stage: Stage,
     project: Rc<Project>,
     is_unsaved: bool,
-    /// The project as it was before the delete or reset that the notice tells of.
+    /// The project as it was before the delete, reset or fresh start that the notice tells of.
     undo: Option<Rc<Project>>,
     /// The project that the worker is planning.
     planning: Option<Rc<Project>>,
@@ -56,6 +56,7 @@ pub enum Message {
     PlanNow,
     Apply,
     Reset,
+    StartEmpty,
     Undo,
     FollowHint,
     Dismiss,

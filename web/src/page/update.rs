@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use gloo::timers::callback::Timeout;
 use yew::html::Scope;
-use yuba_report::view::Place;
+use yuba_report::view::{DiagnosticView, Place};
 
 use super::autosave::Autosave;
 use super::planner::Planner;
@@ -15,6 +15,8 @@ use crate::protocol::{Job, Planned, Reply};
 
 /// How long typing must pause before the plan follows.
 const PAUSE_MILLISECONDS: u32 = 200;
+/// A notice has no room for more.
+const MAX_SPARED: usize = 3;
 
 impl App {
     pub(super) fn start(link: &Scope<App>) -> App {
@@ -64,6 +66,7 @@ impl App {
             }
             Message::Apply => {}
             Message::Reset => self.open(link),
+            Message::StartEmpty => self.start_empty(),
             Message::Undo => {
                 if let Some(project) = self.undo.take() {
                     self.notice = None;
@@ -84,6 +87,9 @@ impl App {
             }
             Message::ShowPane(pane) => self.pane = pane,
         }
+        if let (Some((_, autosave)), Some(path)) = (&self.source, &self.open_file) {
+            autosave.save_open_file(path);
+        }
     }
 
     /// The plan to draw.
@@ -97,6 +103,12 @@ impl App {
             _ => Freshness::Pending,
         };
         (self.last_good.as_ref().or(latest).cloned(), freshness)
+    }
+
+    /// Those of the newest answer.
+    pub(super) fn errors(&self) -> Vec<DiagnosticView> {
+        let problems = self.latest.iter().flat_map(|(planned, _)| &planned.stack.diagnostics);
+        problems.filter(|problem| problem.is_error).cloned().collect()
     }
 
     pub(super) fn can_apply(&self) -> bool {
@@ -115,12 +127,12 @@ impl App {
     /// Carries on with saved work, or else opens the scenario.
     fn resume(&mut self, link: &Scope<App>, source: Source) {
         let autosave = Autosave::new(&source.identity(), link.callback(Message::SavedElsewhere));
-        let saved = autosave.load();
+        let (saved, open_file) = (autosave.load(), autosave.open_file());
         self.source = Some((source, autosave));
         match saved {
             Ok(Some(project)) => {
                 self.tell("This is your work as you left it. Reset starts over.");
-                self.open_file = self.is_example().then(|| hint::FILE.to_owned());
+                self.open_file = open_file.or_else(|| self.is_example().then(|| hint::FILE.to_owned()));
                 self.adopt(Rc::new(project));
             }
             Ok(None) => self.open(link),
@@ -137,6 +149,15 @@ impl App {
         link.send_future(async { Message::Fetched(fetch.await) });
         self.planner.cancel();
         self.stage = Stage::Opening;
+    }
+
+    fn start_empty(&mut self) {
+        self.tell("This is an empty project, with an empty cloud.");
+        self.undo = Some(self.project.clone());
+        (self.latest, self.last_good, self.selection, self.pane) = (None, None, None, Pane::Editor);
+        self.adopt(Rc::new(Project { files: [("main.tf".into(), String::new())].into(), ..Project::default() }));
+        self.reveal = Some(Rc::new(Reveal(0..0)));
+        self.save();
     }
 
     fn receive(&mut self, reply: Reply) {
@@ -163,14 +184,17 @@ impl App {
                 }
                 self.latest = self.planning.take().map(|project| (planned, project));
             }
-            Reply::Applied { world, summary, problems } => {
+            Reply::Applied { world, summary, spared, problems } => {
                 let is_error = problems.iter().any(|problem| problem.is_error);
                 let outcome = if is_error { "The apply stopped early" } else { "Applied" };
                 let (added, changed, destroyed) = (summary.add, summary.change, summary.destroy);
                 let mut text = format!("{outcome}: {added} added, {changed} changed, {destroyed} destroyed.");
-                let planned = self.last_good.as_ref().map_or(summary, |planned| planned.stack.summary);
-                if !is_error && (planned.add, planned.change, planned.destroy) != (added, changed, destroyed) {
-                    text.push_str(" That is less than planned, because an unknown value turned out unchanged.");
+                if !spared.is_empty() {
+                    text.push_str(" That is less than planned, since a plan assumes that unknown values will differ.");
+                    text.extend(spared.iter().take(MAX_SPARED).map(|sentence| format!("\n{sentence}")));
+                }
+                if spared.len() > MAX_SPARED {
+                    text.push_str(&format!("\nAnd {} more.", spared.len() - MAX_SPARED));
                 }
                 let problems = problems.into_iter().filter(|problem| problem.is_error).collect();
                 (self.stage, self.notice) = (Stage::Editing, Some(Notice { is_error, text, problems }));
@@ -227,7 +251,7 @@ impl App {
             Edit::Variable { name, value } => _ = project.variables.insert(name, value),
             Edit::AddFile(path) => {
                 project.files.entry(path.clone()).or_default();
-                self.open_file = Some(path);
+                (self.open_file, self.reveal) = (Some(path), Some(Rc::new(Reveal(0..0))));
             }
             Edit::AddFolder(path) => _ = project.added_folders.insert(path),
             Edit::Rename { from, to } => {
@@ -243,6 +267,11 @@ impl App {
     }
 
     fn follow_hint(&mut self, link: &Scope<App>) {
+        if let Some(value) = self.project.variables.get(hint::VARIABLE).map(|value| hint::next_value(value)) {
+            self.edit(link, Edit::Variable { name: hint::VARIABLE.into(), value: value.clone() });
+            return self
+                .tell(format!("The range is now {value}, under Variables: a value there overrides the file's."));
+        }
         let (Some((range, next)), Some(text)) = (hint::next_range(&self.project), self.project.files.get(hint::FILE))
         else {
             return;
@@ -265,6 +294,7 @@ impl App {
         let files = &self.project.files;
         if !self.open_file.as_ref().is_some_and(|path| files.contains_key(path)) {
             self.open_file = files.keys().find(|path| path.ends_with(".tf")).or(files.keys().next()).cloned();
+            self.reveal = None;
         }
     }
 

@@ -10,6 +10,7 @@ use yuba_lang::{Diagnostic, Diagnostics};
 use yuba_report::view::{self, DiagnosticView, Secrets, Summary};
 use yuba_sim::{Sandbox, Scenario, Step};
 
+use super::{order, orphans, spared};
 use crate::Project;
 use crate::protocol::{Job, Planned, Reply, Variable};
 
@@ -61,7 +62,11 @@ fn last_variables(scenario: &Scenario) -> BTreeMap<String, String> {
 }
 
 async fn plan_project(sandbox: &mut Sandbox, project: Project) -> Result<StackPlan, Diagnostic> {
-    sandbox.restore(&project.world)?;
+    if project.world.is_empty() {
+        sandbox.reset();
+    } else {
+        sandbox.restore(&project.world)?;
+    }
     (sandbox.files, sandbox.variables) = (project.files, project.variables);
     Ok(sandbox.plan(&PlanOptions::default()).await)
 }
@@ -72,25 +77,45 @@ async fn plan(sandbox: &mut Sandbox, project: Project) -> Result<Reply, Diagnost
     let (stored, _) = sandbox.states().await;
     let stored: BTreeMap<_, _> = stored.iter().map(|unit| (&unit.path, unit)).collect();
     let state = |path| stored.get(path).map(|unit| view::state(&unit.state, &unit.schemas)).unwrap_or_default();
+    let mut stack = view::stack(&plan);
+    order::sort_changes(&mut stack);
+    stack.diagnostics.iter_mut().for_each(adapt_to_page);
+    // A project without units is only empty, and must not keep the last plan on show.
+    let is_empty = plan.units.is_empty() && !stack.diagnostics.iter().any(|problem| problem.is_error);
     Ok(Reply::Planned(Planned {
-        stack: view::stack(&plan),
+        stack,
+        orphans: orphans::find(sandbox, &plan).await,
         states: plan.units.iter().map(|unit| state(&unit.path)).collect(),
         variables: variables(&plan),
-        errored: plan.errored(),
+        errored: plan.errored() && !is_empty,
     }))
+}
+
+/// Changes the messages that are written for a command line.
+fn adapt_to_page(problem: &mut DiagnosticView) {
+    match problem.summary.as_str() {
+        "No value for a required variable" if problem.help.contains("-var") => {
+            problem.help = "Set it under Variables, below the editor, or give it a `default`.".into();
+        }
+        "No units found" => problem.is_error = false,
+        _ => {}
+    }
 }
 
 async fn apply(sandbox: &mut Sandbox, project: Project) -> Result<Reply, Diagnostic> {
     let plan = plan_project(sandbox, project).await?;
-    let summary = Rc::new(RefCell::new(Summary::default()));
-    let tally = summary.clone();
-    let count = move |event: UnitEvent| {
-        if let Progress::Instance(event) = event.progress {
-            tally.borrow_mut().count(&view::event(&event));
+    let events = Rc::new(RefCell::new(Vec::new()));
+    let log = events.clone();
+    let record = move |UnitEvent { unit, progress }| {
+        if let Progress::Instance(event) = progress {
+            log.borrow_mut().push((unit.to_string(), view::event(&event)));
         }
     };
-    let outcome = sandbox.apply(&plan, count).await;
-    Ok(Reply::Applied { world: sandbox.save(), summary: summary.take(), problems: errors(&outcome.all_diagnostics()) })
+    let problems = errors(&sandbox.apply(&plan, record).await.all_diagnostics());
+    let (events, mut summary) = (events.take(), Summary::default());
+    events.iter().for_each(|(_, event)| summary.count(event));
+    let spared = if problems.is_empty() { spared::explain(&view::stack(&plan), &events) } else { Vec::new() };
+    Ok(Reply::Applied { world: sandbox.save(), summary, spared, problems })
 }
 
 /// Without excerpts: the page links to the editor instead, and so needs to know no unit's secrets.

@@ -1,7 +1,10 @@
 //! The worker: runs the core away from the page, so that typing never waits for a plan.
 
 mod jobs;
+mod order;
+mod orphans;
 mod packs;
+mod spared;
 
 use std::rc::Rc;
 

@@ -68,8 +68,8 @@ impl Component for Code {
     type Message = ();
     type Properties = Props;
 
-    fn create(context: &Context<Code>) -> Code {
-        Code { revealed: context.props().reveal.clone(), ..Code::default() }
+    fn create(_: &Context<Code>) -> Code {
+        Code::default()
     }
 
     fn view(&self, _: &Context<Code>) -> Html {

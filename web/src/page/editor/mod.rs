@@ -14,6 +14,9 @@ use crate::protocol::Planned;
 
 pub(super) use drawer::problem;
 
+/// The files that a plan reads without being told to.
+const KNOWN_ENDINGS: [&str; 7] = [".tf", ".tofu", ".tf.json", ".tofu.json", ".tfvars", ".tfvars.json", ".hcl"];
+
 #[derive(Properties, PartialEq)]
 pub(super) struct Props {
     pub project: Rc<Project>,
@@ -37,6 +40,7 @@ pub(super) fn EditorPane(props: &Props) -> Html {
         let on_edit = send.reform(|(path, text)| Message::Edit(Edit::Text { path, text }));
         Some(html! { <codemirror::Code path={path.clone()} {text} {marks} reveal={reveal.clone()} {on_edit} /> })
     });
+    let is_unread = open_file.as_ref().is_some_and(|path| !KNOWN_ENDINGS.iter().any(|ending| path.ends_with(ending)));
     html! {
         <section class="pane editor" aria-label="Editor" inert={*is_opening}>
             <files::Files project={project.clone()} open_file={open_file.clone()} planned={planned.clone()} {send} />
@@ -46,6 +50,9 @@ pub(super) fn EditorPane(props: &Props) -> Html {
                 <div class="empty"><p>{ "Opening…" }</p></div>
             } else {
                 <div class="empty"><h3>{ "No files" }</h3><p>{ "Add a file such as main.tf to begin." }</p></div>
+            }
+            if is_unread {
+                <p class="aside">{ "This file is not read as configuration: for that, end its name in .tf." }</p>
             }
             <drawer::Drawer project={project.clone()} {planned} {send} />
         </section>

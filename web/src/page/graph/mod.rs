@@ -24,7 +24,7 @@ pub(super) struct Props {
 #[component]
 pub(super) fn GraphPane(Props { planned, freshness, selection, on_select }: &Props) -> Html {
     let planned = planned.clone().unwrap_or_default();
-    let picture = use_memo(planned.clone(), |planned| picture::Picture::of(&planned.stack.graph));
+    let picture = use_memo(planned.clone(), |planned| picture::Picture::of(&planned.stack));
     html! {
         <section class="pane graph" aria-label="Graph" data-freshness={freshness.name()}>
             <header>
@@ -34,6 +34,8 @@ pub(super) fn GraphPane(Props { planned, freshness, selection, on_select }: &Pro
                 }
                 if *freshness == Freshness::Stale {
                     <span class="badge warning">{ "Stale" }</span>
+                } else if *freshness == Freshness::Partial {
+                    <span class="badge warning">{ "Incomplete" }</span>
                 }
             </header>
             if !planned.stack.graph.nodes.is_empty() {

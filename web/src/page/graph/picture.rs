@@ -6,7 +6,7 @@ use std::fmt::Write;
 use unicode_width::UnicodeWidthStr;
 use yew::prelude::*;
 use yuba_report::text::symbol;
-use yuba_report::view::{Action, Edge, Graph, Lane, Node, NodeKind, Place};
+use yuba_report::view::{Action, Edge, Graph, Lane, Node, NodeKind, Place, StackView};
 
 use super::layout::{Layout, Rect, Shape, Stretch, layout};
 use crate::page::{Selection, action_name, counted, unit_name};
@@ -19,20 +19,24 @@ const CHARACTER_WIDTH: f64 = 7.3;
 const PADDING: f64 = 11.0;
 /// How far apart known and unknown edges run where they share a slot.
 const UNKNOWN_OFFSET: f64 = 4.0;
+const NOT_PLANNED: &str = "not planned";
 
 pub struct Picture {
     graph: Graph,
+    /// For each lane, whether errors cut its plan short.
+    errored: Vec<bool>,
     pub layout: Layout,
     pub hidden: usize,
 }
 
 impl Picture {
-    pub fn of(whole: &Graph) -> Picture {
+    pub fn of(StackView { graph: whole, units, .. }: &StackView) -> Picture {
+        let errored: Vec<bool> = units.iter().map(|unit| unit.plan.errored).collect();
         let graph = trimmed(whole);
-        let shapes: Vec<Shape> = graph.nodes.iter().map(shape).collect();
+        let shapes: Vec<Shape> = graph.nodes.iter().map(|node| shape(node, is_unplanned(node, &errored))).collect();
         let edges: Vec<(usize, usize)> = graph.edges.iter().map(|edge| (edge.from, edge.to)).collect();
         let layout = layout(graph.lanes.len(), &shapes, &edges);
-        Picture { hidden: whole.nodes.len() - graph.nodes.len(), graph, layout }
+        Picture { hidden: whole.nodes.len() - graph.nodes.len(), graph, errored, layout }
     }
 
     pub fn draw(&self, selection: Option<&Selection>, on_select: &Callback<(Selection, Option<Place>)>) -> Html {
@@ -80,14 +84,16 @@ impl Picture {
             instances: node.instances.iter().map(|(address, _)| address.clone()).collect(),
         };
         let is_selected = selection.is_some_and(|other| (&other.unit, &other.address) == (&this.unit, &this.address));
+        let is_unplanned = is_unplanned(node, &self.errored);
         let class = classes!(
             "node",
             action_name(node.action),
             is_value(node).then_some("value"),
-            node.disabled_by.is_some().then_some("ghost"),
+            (is_unplanned || node.disabled_by.is_some()).then_some("ghost"),
             is_selected.then_some("selected"),
         );
-        let description = format!("{} in {}: {}", node.address, unit_name(&this.unit), action_name(node.action));
+        let fate = if is_unplanned { NOT_PLANNED } else { action_name(node.action) };
+        let description = format!("{} in {}: {fate}", node.address, unit_name(&this.unit));
         let place = node.place.clone();
         let select = on_select.reform(move |()| (this.clone(), place.clone()));
         let onclick = select.reform(|_| ());
@@ -98,7 +104,7 @@ impl Picture {
                 select.emit(());
             }
         };
-        let (label, caption) = labels(node);
+        let (label, caption) = labels(node, is_unplanned);
         let x = (area.x + area.width / 2.0).to_string();
         html! {
             <g {class} role="button" tabindex="0" aria-label={description.clone()} {onclick} {onkeydown}>
@@ -134,8 +140,14 @@ fn is_value(node: &Node) -> bool {
     matches!(node.kind, NodeKind::Variable | NodeKind::Output)
 }
 
+/// Whether errors kept the plan from reaching a resource.
+fn is_unplanned(node: &Node, errored: &[bool]) -> bool {
+    let is_blank = node.instances.is_empty() && node.disabled_by.is_none();
+    is_blank && matches!(node.kind, NodeKind::Resource | NodeKind::Data) && errored.get(node.lane) == Some(&true)
+}
+
 /// A node's name, and under a resource's what happens to it.
-fn labels(node: &Node) -> (String, Option<String>) {
+fn labels(node: &Node, is_unplanned: bool) -> (String, Option<String>) {
     let marked = |text: &str| format!("{} {text}", symbol(node.action)).trim_start().to_owned();
     if is_value(node) {
         return (marked(&shortened(&node.address)), None);
@@ -143,6 +155,7 @@ fn labels(node: &Node) -> (String, Option<String>) {
     let action = marked(action_name(node.action));
     let affected = node.instances.iter().filter(|(_, action)| *action == node.action).count();
     let caption = match (&node.disabled_by, node.instances.len()) {
+        _ if is_unplanned => NOT_PLANNED.into(),
         (Some(condition), _) if node.action == Action::NoOp => format!("off: {condition}"),
         _ if node.kind == NodeKind::Ephemeral => "never stored".into(),
         (_, 0) if node.kind == NodeKind::Resource => "no instances".into(),
@@ -161,10 +174,10 @@ fn shortened(text: &str) -> String {
     }
 }
 
-fn shape(node: &Node) -> Shape {
+fn shape(node: &Node, is_unplanned: bool) -> Shape {
     // Room for a symbol or a common caption is kept whatever the action, so that nodes stay put as the plan changes.
     let name = shortened(&node.address).width();
-    let (characters, height) = match labels(node) {
+    let (characters, height) = match labels(node, is_unplanned) {
         (_, Some(caption)) => (name.max(caption.width()).max(14), 44.0),
         (label, None) => (label.width().max(name + usize::from(node.kind == NodeKind::Output) * 2), 24.0),
     };

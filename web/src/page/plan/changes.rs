@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 use yuba_report::text::{Fold, change_lines, output_lines, symbol};
-use yuba_report::view::{Action, ChangeView, Field, Shape, Summary, UnitView};
+use yuba_report::view::{ChangeView, Field, Shape, Summary, UnitView};
 
 use super::TabProps;
 use super::card::{Card, Paged, listing};
@@ -28,7 +28,7 @@ pub(super) fn Changes(TabProps { planned, selection }: &TabProps) -> Html {
             } else if !planned.errored {
                 <div class="empty">
                     <h3>{ "No changes" }</h3>
-                    <p>{ "The simulated cloud matches the configuration. Edit a file, and the plan follows." }</p>
+                    <p>{ "Everything that the configuration manages is up to date. Edit a file, and the plan follows." }</p>
                 </div>
             }
             { for told }
@@ -41,22 +41,24 @@ fn has_drift(unit: &UnitView) -> bool {
 }
 
 fn summary(planned: &Planned) -> Html {
-    let Summary { add, change, destroy, replace, .. } = planned.stack.summary;
-    let counts = [
-        (Action::Create, add.saturating_sub(replace)),
-        (Action::Update, change),
-        (Action::DeleteThenCreate, replace),
-        (Action::Delete, destroy.saturating_sub(replace)),
-    ];
-    let count = |(action, count): (Action, usize)| {
-        let name = action_name(action);
-        html! { <li class={if count == 0 { "none" } else { name }}><b>{ count }</b>{ format!(" to {name}") }</li> }
+    let Summary { add, change, destroy, replace, import, forget } = planned.stack.summary;
+    let usual = [("create", "add", add), ("update", "change", change), ("destroy", "destroy", destroy)];
+    let rare = [("read", "import", import), ("forget", "forget", forget)].into_iter().filter(|(.., count)| *count > 0);
+    let tile = |(tone, verb, count): (&'static str, &str, usize)| {
+        html! { <li class={if count == 0 { "none" } else { tone }}><b>{ count }</b>{ format!(" to {verb}") }</li> }
     };
     let units = planned.stack.units.iter().filter(|unit| unit.plan.has_changes).count();
     html! {
         <div class="summary">
-            <ul>{ for counts.map(count) }</ul>
-            <p>{ format!("Plan: {}, in {}.", planned.stack.summary, counted(units, "statefile")) }</p>
+            <ul>{ for usual.into_iter().chain(rare).map(tile) }</ul>
+            <p>
+                { format!("In {}", counted(units, "statefile")) }
+                if replace > 0 {
+                    { ", with " }<strong class="replace">{ counted(replace, "replacement") }</strong>
+                    { ". A replacement is one add and one destroy" }
+                }
+                { "." }
+            </p>
         </div>
     }
 }

@@ -7,14 +7,21 @@ mod state;
 use std::rc::Rc;
 
 use yew::prelude::*;
+use yuba_report::view::{DiagnosticView, StateView};
 
-use super::{Freshness, Message, Pane, Selection};
+use super::editor::problem;
+use super::{Freshness, Message, Pane, Selection, counted};
 use crate::protocol::Planned;
+
+/// The editor lists the rest.
+const MAX_ERRORS: usize = 3;
 
 #[derive(Properties, PartialEq)]
 pub(super) struct Props {
     pub planned: Option<Rc<Planned>>,
     pub freshness: Freshness,
+    /// Those of the text as it stands, which a stale plan does not have.
+    pub errors: Vec<DiagnosticView>,
     pub failure: Option<String>,
     pub selection: Option<Selection>,
     pub can_apply: bool,
@@ -59,9 +66,48 @@ pub(super) fn PlanPane(props: &Props) -> Html {
                     { if props.is_applying { "Applying…" } else { "Apply" } }
                 </button>
             </header>
+            { errors(props) }
             { caveat(props) }
+            { orphan_warning(props) }
             <div class="listing" tabindex="0">{ content }</div>
         </section>
+    }
+}
+
+fn errors(Props { errors, failure, send, .. }: &Props) -> Html {
+    if errors.is_empty() || failure.is_some() {
+        return Html::default();
+    }
+    let on_go_to = send.reform(Message::GoTo);
+    html! {
+        <div class="errors error">
+            <h3>{ format!("Cannot plan: {}", counted(errors.len(), "error")) }</h3>
+            <ul class="problems">
+                { for errors.iter().take(MAX_ERRORS).map(|error| problem(error, &on_go_to)) }
+                if errors.len() > MAX_ERRORS {
+                    <li>
+                        <button class="link" onclick={send.reform(|_| Message::ShowPane(Pane::Editor))}>
+                            { format!("And {} more, below the editor", errors.len() - MAX_ERRORS) }
+                        </button>
+                    </li>
+                }
+            </ul>
+        </div>
+    }
+}
+
+fn orphan_warning(Props { planned, .. }: &Props) -> Html {
+    let Some(planned) = planned.as_ref().filter(|planned| !planned.errored && !planned.orphans.is_empty()) else {
+        return Html::default();
+    };
+    let held = |(place, state): &(String, StateView)| format!("{place} ({})", counted(state.instances.len(), "object"));
+    html! {
+        <p class="warning-strip orphans" role="alert">
+            <strong>{ "Left behind: " }</strong>
+            { planned.orphans.iter().map(held).collect::<Vec<_>>().join(", ") }
+            { ". These objects still exist, and no configuration manages them. " }
+            { "Bring the folder back to manage them again, or to destroy them by removing their blocks." }
+        </p>
     }
 }
 
@@ -69,7 +115,7 @@ pub(super) fn PlanPane(props: &Props) -> Html {
 fn caveat(Props { freshness, failure, send, .. }: &Props) -> Html {
     let (headline, text) = match freshness {
         Freshness::Current | Freshness::Pending => return Html::default(),
-        Freshness::Stale => ("Stale. ", "This is the last good plan. The text has errors now."),
+        Freshness::Stale => ("Stale. ", "Below is the last good plan, from before these errors."),
         Freshness::Partial => ("Incomplete. ", "The text has errors, so this is only what could be planned."),
     };
     html! {
@@ -77,10 +123,6 @@ fn caveat(Props { freshness, failure, send, .. }: &Props) -> Html {
             <strong>{ headline }</strong>{ failure.as_deref().unwrap_or(text) }{ " " }
             if failure.is_some() {
                 <button class="link" onclick={send.reform(|_| Message::PlanNow)}>{ "Try again" }</button>
-            } else {
-                <button class="link narrow-only" onclick={send.reform(|_| Message::ShowPane(Pane::Editor))}>
-                    { "See them" }
-                </button>
             }
         </p>
     }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 use yuba_report::text::instance_lines;
-use yuba_report::view::{InstanceView, OutputView};
+use yuba_report::view::{InstanceView, OutputView, StateView};
 
 use super::TabProps;
 use super::card::{Card, Paged, listing};
@@ -13,7 +13,8 @@ use crate::protocol::Planned;
 
 #[component]
 pub(super) fn States(TabProps { planned, selection }: &TabProps) -> Html {
-    if planned.states.iter().all(|state| state.instances.is_empty() && state.outputs.is_empty()) {
+    let is_blank = |state: &StateView| state.instances.is_empty() && state.outputs.is_empty();
+    if planned.orphans.is_empty() && planned.states.iter().all(is_blank) {
         return html! {
             <div class="empty">
                 <h3>{ "Nothing is stored yet" }</h3>
@@ -21,22 +22,35 @@ pub(super) fn States(TabProps { planned, selection }: &TabProps) -> Html {
             </div>
         };
     }
-    html! { { for (0..planned.states.len()).map(|index| statefile(planned, index, selection)) } }
+    let count = planned.states.len() + planned.orphans.len();
+    html! { { for (0..count).map(|index| statefile(planned, index, selection)) } }
+}
+
+/// A statefile's unit, place and content. Those of the units come first, then those that have none.
+fn stored(planned: &Planned, index: usize) -> (Option<&str>, &str, &StateView) {
+    match planned.stack.units.get(index) {
+        Some(unit) => (Some(&unit.path), &unit.store, &planned.states[index]),
+        None => {
+            let (place, state) = &planned.orphans[index - planned.states.len()];
+            (None, place, state)
+        }
+    }
 }
 
 fn statefile(planned: &Rc<Planned>, index: usize, selection: &Option<Selection>) -> Html {
-    let (unit, state) = (&planned.stack.units[index], &planned.states[index]);
-    let selected = selection.clone().filter(|selection| selection.unit == unit.path);
+    let (unit, place, state) = stored(planned, index);
+    let name = unit.map_or(if planned.errored { "Not planned" } else { "No configuration" }, unit_name);
+    let selected = selection.clone().filter(|selection| Some(selection.unit.as_str()) == unit);
     let all = planned.clone();
     let item = move |number: usize| {
-        let instance = &all.states[index].instances[number];
+        let instance = &stored(&all, index).2.instances[number];
         card(instance, selected.as_ref().is_some_and(|block| block.instances.contains(&instance.address)))
     };
     let output = |output: &OutputView| html! { <div>{ format!("{} = {}", output.name, output.text) }</div> };
     let outputs = html! { <div class="lines">{ for state.outputs.iter().map(output) }</div> };
     html! {
-        <div class="unit" key={unit.path.clone()}>
-            <h3>{ unit_name(&unit.path) }<small>{ format!("{}, serial {}", unit.store, state.serial) }</small></h3>
+        <div class="unit" key={unit.unwrap_or(place)}>
+            <h3>{ name }<small>{ format!("{place}, serial {}", state.serial) }</small></h3>
             <Paged length={state.instances.len()} {item} />
             if !state.outputs.is_empty() {
                 <Card tone="unchanged" title="Outputs" remark={counted(state.outputs.len(), "value")} starts_open=true
