@@ -46,7 +46,9 @@ fn templates_nest_and_report_their_own_lines() {
     assert_eq!(TREE.json(r#"templatefile("outer.tftpl", { name = 1 })"#), r#""[Hello, 1\n]""#);
     assert_eq!(TREE.json(r#"templatefile("count.tftpl", { n = 3 })"#), r#""3,2,1,0""#);
     let error = TREE.error(r#"templatefile("typo.tftpl", { name = 1 })"#);
-    assert!(error.starts_with("typo.tftpl:2:") && error.ends_with("Did you mean `name`?"), "{error}");
+    assert!(error.starts_with("main.tf:1:") && error.ends_with("Did you mean `name`?"), "{error}");
+    let errors = TREE.evaluate(r#"templatefile("typo.tftpl", { name = 1 })"#).unwrap_err();
+    assert_eq!(errors[0].labels[0].0.to_string(), "typo.tftpl:2");
 }
 
 #[test]
