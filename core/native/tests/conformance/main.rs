@@ -2,6 +2,7 @@
 
 mod compare;
 mod observe;
+mod play;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -50,34 +51,6 @@ fn cases_below(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
 fn check(path: &Path) -> Result<(), Failed> {
     let recording = compare::parse(&fs::read_to_string(path.with_extension("json"))?)?;
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
-    let steps = play(&fs::read_to_string(path)?)?;
+    let steps = play::play(&observe::YUBA, &fs::read_to_string(path)?)?;
     compare::compare(&recording[&*name], &Value::Array(steps), "").map_err(Failed::from)
-}
-
-/// What each `plan` and `apply` step of a case came to.
-fn play(case: &str) -> Result<Vec<Value>, Failed> {
-    let folder = tempfile::tempdir()?;
-    let header = Regex::new(r"(?m)^-- (.+) --\n")?;
-    let mut steps = Vec::new();
-    for (title, body) in header.captures_iter(case).zip(header.split(case).skip(1)) {
-        let Some(step) = title[1].strip_prefix("$ ") else {
-            let path = folder.path().join(&title[1]);
-            path.parent().map(fs::create_dir_all).transpose()?;
-            fs::write(path, body)?;
-            continue;
-        };
-        let words = shlex::split(step).unwrap_or_default();
-        let mut seen = match Vec::from_iter(words.iter().map(String::as_str))[..] {
-            ["plan", ref flags @ ..] => observe::plan(folder.path(), flags)?,
-            ["apply", ref flags @ ..] => observe::apply(folder.path(), flags)?,
-            ["rm", path] => {
-                fs::remove_file(folder.path().join(path))?;
-                continue;
-            }
-            _ => return Err(format!("unknown step: {step}").into()),
-        };
-        seen["step"] = step.into();
-        steps.push(seen);
-    }
-    Ok(steps)
 }

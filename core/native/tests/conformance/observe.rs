@@ -1,31 +1,122 @@
-//! Runs one step through the binary, and boils its JSON down to what a recording holds.
+//! Runs one step through a command, and boils its JSON down to what a recording holds.
 
 use std::collections::BTreeSet;
+use std::fs;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use libtest_mimic::Failed;
 use serde_json::{Map, Value, json};
+use tempfile::NamedTempFile;
+use wait_timeout::ChildExt;
 
 use crate::compare::parse;
+
+const TIMEOUT: Duration = Duration::from_secs(120);
+
+/// A command that plans and applies.
+pub struct Engine {
+    pub command: fn() -> Command,
+    /// If not, `init` runs only when the module calls have changed.
+    pub always_inits: bool,
+}
+
+pub const YUBA: Engine = Engine { command: yuba, always_inits: true };
+
+fn yuba() -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_yuba"));
+    command.env_clear();
+    command
+}
+
+/// Where and how one step runs.
+pub struct Run<'a> {
+    pub engine: &'a Engine,
+    pub folder: &'a Path,
+    pub inits: bool,
+}
 
 struct Finished {
     has_failed: bool,
     stdout: String,
 }
 
-fn yuba(folder: &Path, words: &[&[&str]]) -> Result<Finished, Failed> {
-    let words = words.concat();
-    let output = Command::new(env!("CARGO_BIN_EXE_yuba")).args(&words).current_dir(folder).env_clear().output()?;
-    match output.status.code() {
-        Some(code @ (0 | 1)) => Ok(Finished { has_failed: code == 1, stdout: String::from_utf8(output.stdout)? }),
-        _ => Err(format!("{words:?}: {}: {}", output.status, String::from_utf8_lossy(&output.stderr)).into()),
+impl Run<'_> {
+    pub fn plan(&self, flags: &[&str]) -> Result<Value, Failed> {
+        let started = self.inits.then(|| self.call(&[&["init", "-json", "-input=false"]])).transpose()?;
+        let planned = self.call(&[&["plan", "-json", "-input=false", "-out=saved.plan"], flags])?;
+        if planned.has_failed {
+            return failure(&started.filter(|started| started.has_failed).unwrap_or(planned));
+        }
+        let shown = self.show(&["saved.plan"])?;
+        let outputs = shown["output_changes"].as_object().into_iter().flatten().map(|(name, raw)| {
+            let mut output = change(raw);
+            output.extend(shown["planned_values"]["outputs"][name].get("type").map(|ty| ("type".into(), ty.clone())));
+            (name.clone(), Value::Object(output))
+        });
+        let resources = lasting(&shown["resource_changes"]).map(|raw| {
+            let mut resource = change(&raw["change"]);
+            resource.extend(
+                ["previous_address", "action_reason"]
+                    .iter()
+                    .filter_map(|&key| Some((key.into(), raw.get(key)?.clone()))),
+            );
+            (label(raw, "deposed"), Value::Object(resource))
+        });
+        let checks =
+            items(&shown["checks"]).map(|check| (text(&check["address"]["to_display"]), check["status"].clone()));
+        Ok(json!({
+            "resources": Value::from_iter(resources),
+            "outputs": Value::from_iter(outputs),
+            "drift": sorted(items(&shown["resource_drift"]).map(|drift| &drift["address"])),
+            "checks": Value::from_iter(checks),
+        }))
     }
-}
 
-fn show(folder: &Path, file: &[&str]) -> Result<Value, Failed> {
-    let shown = yuba(folder, &[&["show", "-json"], file])?;
-    if shown.has_failed { Err("`show` failed".into()) } else { Ok(parse(&shown.stdout)?) }
+    pub fn apply(&self, flags: &[&str]) -> Result<Value, Failed> {
+        let planned = self.plan(flags)?;
+        if planned.get("error_at").is_some() {
+            return Ok(planned);
+        }
+        // Ephemeral variables are never saved.
+        let again: Vec<_> = flags.iter().copied().filter(|flag| flag.starts_with("-var=")).collect();
+        let applied = self.call(&[&["apply", "-json", "-input=false"], &again, &["saved.plan"]])?;
+        let values = &self.show(&[])?["values"];
+        Ok(json!({
+            "plan": planned,
+            "apply": if applied.has_failed { failure(&applied)? } else { "ok".into() },
+            "outputs": values.get("outputs").unwrap_or(&json!({})),
+            "state": Value::from_iter(instances(&values["root_module"])),
+        }))
+    }
+
+    fn call(&self, words: &[&[&str]]) -> Result<Finished, Failed> {
+        let words = words.concat();
+        let (stdout, stderr) = (NamedTempFile::new()?, NamedTempFile::new()?);
+        let mut command = (self.engine.command)();
+        command
+            .args(&words)
+            .current_dir(self.folder)
+            .stdin(Stdio::null())
+            .stdout(stdout.reopen()?)
+            .stderr(stderr.reopen()?);
+        let mut child = command.spawn()?;
+        let Some(status) = child.wait_timeout(TIMEOUT)? else {
+            child.kill()?;
+            child.wait()?;
+            return Err(format!("{words:?} hung").into());
+        };
+        match status.code() {
+            Some(code @ (0 | 1)) => Ok(Finished { has_failed: code == 1, stdout: fs::read_to_string(stdout)? }),
+            _ => Err(format!("{words:?}: {status}: {}", fs::read_to_string(stderr)?).into()),
+        }
+    }
+
+    fn show(&self, file: &[&str]) -> Result<Value, Failed> {
+        let shown = self.call(&[&["show", "-json"], file])?;
+        if shown.has_failed { Err("`show` failed".into()) } else { Ok(parse(&shown.stdout)?) }
+    }
 }
 
 /// Where the errors point.
@@ -39,51 +130,6 @@ fn failure(finished: &Finished) -> Result<Value, Failed> {
     }
     let place = |range: &&Value| Some(format!("{}:{}", range["filename"].as_str()?, range["start"]["line"]));
     Ok(json!({ "error_at": BTreeSet::from_iter(ranges.iter().filter_map(place)) }))
-}
-
-pub fn plan(folder: &Path, flags: &[&str]) -> Result<Value, Failed> {
-    let started = yuba(folder, &[&["init", "-json", "-input=false"]])?;
-    let planned = yuba(folder, &[&["plan", "-json", "-input=false", "-out=saved.plan"], flags])?;
-    if planned.has_failed {
-        return failure(if started.has_failed { &started } else { &planned });
-    }
-    let shown = show(folder, &["saved.plan"])?;
-    let outputs = shown["output_changes"].as_object().into_iter().flatten().map(|(name, raw)| {
-        let mut output = change(raw);
-        output.extend(shown["planned_values"]["outputs"][name].get("type").map(|ty| ("type".into(), ty.clone())));
-        (name.clone(), Value::Object(output))
-    });
-    let resources = lasting(&shown["resource_changes"]).map(|raw| {
-        let mut resource = change(&raw["change"]);
-        resource.extend(
-            ["previous_address", "action_reason"].iter().filter_map(|&key| Some((key.into(), raw.get(key)?.clone()))),
-        );
-        (label(raw, "deposed"), Value::Object(resource))
-    });
-    let checks = items(&shown["checks"]).map(|check| (text(&check["address"]["to_display"]), check["status"].clone()));
-    Ok(json!({
-        "resources": Value::from_iter(resources),
-        "outputs": Value::from_iter(outputs),
-        "drift": sorted(items(&shown["resource_drift"]).map(|drift| &drift["address"])),
-        "checks": Value::from_iter(checks),
-    }))
-}
-
-pub fn apply(folder: &Path, flags: &[&str]) -> Result<Value, Failed> {
-    let planned = plan(folder, flags)?;
-    if planned.get("error_at").is_some() {
-        return Ok(planned);
-    }
-    // Ephemeral variables are never saved.
-    let again: Vec<_> = flags.iter().copied().filter(|flag| flag.starts_with("-var=")).collect();
-    let applied = yuba(folder, &[&["apply", "-json", "-input=false"], &again, &["saved.plan"]])?;
-    let values = &show(folder, &[])?["values"];
-    Ok(json!({
-        "plan": planned,
-        "apply": if applied.has_failed { failure(&applied)? } else { "ok".into() },
-        "outputs": values.get("outputs").unwrap_or(&json!({})),
-        "state": Value::from_iter(instances(&values["root_module"])),
-    }))
 }
 
 fn change(raw: &Value) -> Map<String, Value> {
