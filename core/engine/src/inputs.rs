@@ -36,17 +36,19 @@ pub enum Argument {
 pub(crate) struct Given {
     pub value: Value,
     pub span: Option<Span>,
+    /// An error kept it from being read, and `value` only stands in for it.
+    pub is_unreadable: bool,
 }
 
 impl Given {
     pub fn evaluate(expr: &Expr, scope: &dyn Scope) -> Result<Given, Diagnostics> {
-        Ok(Given { value: evaluate(expr, scope)?, span: Some(expr.span.clone()) })
+        Ok(Given { value: evaluate(expr, scope)?, span: Some(expr.span.clone()), is_unreadable: false })
     }
 }
 
 impl From<Value> for Given {
     fn from(value: Value) -> Given {
-        Given { value, span: None }
+        Given { value, span: None, is_unreadable: false }
     }
 }
 
@@ -62,6 +64,11 @@ impl Inputs {
         let (given, _) = self.collect(context, config.root());
         let required = config.root().variables.iter().filter(|(_, variable)| variable.default.is_none());
         required.map(|(name, _)| name.clone()).filter(|name| !given.contains_key(name)).collect()
+    }
+
+    /// What is wrong with the variable files and the options themselves.
+    pub fn check(&self, context: &Context, config: &Config) -> Diagnostics {
+        self.collect(context, config.root()).1
     }
 
     pub(crate) fn collect(&self, context: &Context, module: &Module) -> (BTreeMap<Str, Given>, Diagnostics) {
@@ -90,7 +97,7 @@ impl Inputs {
                 values.entry(name.clone()).or_insert_with(|| Err(Diagnostics::default()));
             }
         }
-        let unusable = || Value::unknown(Type::Any, Default::default()).into();
+        let unusable = || Given { is_unreadable: true, ..Value::unknown(Type::Any, Default::default()).into() };
         let values = values.into_iter().map(|(name, given)| (name, report.keep(given).unwrap_or_else(unusable)));
         (values.collect(), report)
     }
@@ -128,6 +135,11 @@ impl Collector<'_> {
         if problems.has_errors() {
             return self.report.extend(problems);
         }
+        if let Some(block) = body.blocks.iter().find(|block| block.kind.text == "variable") {
+            let error = Diagnostic::error("Declaration in a variable file").at(&block.header);
+            let error = error.detail("A variable file only gives values to variables that a `.tf` file declares.");
+            return self.report.push(error.help("Move this block to a `.tf` file, and write `NAME = VALUE` here."));
+        }
         for argument in arguments(&body, "A variable file", &mut self.report) {
             let name = argument.name.text;
             if self.module.variables.contains_key(&name) {
@@ -149,7 +161,9 @@ fn from_text(name: &str, variable: &Variable, text: &str) -> Result<Given, Diagn
     let parsed = parse_expression(&Source::new(format!("<value for var.{name}>"), text));
     let value = parsed.and_then(|expr| evaluate(&expr, &Constant)).map_err(|problems| {
         if variable.marks().is_empty() {
-            return problems;
+            let help =
+                "This variable takes an expression, such as `[\"a\", \"b\"]`. Put it in single quotes for the shell.";
+            return problems.into_iter().map(|problem| problem.help(help)).collect::<Diagnostics>();
         }
         let detail = format!("The value for `var.{name}` is not a valid expression. It is secret, so it is not shown.");
         Diagnostic::error("Invalid value for a variable").at(&variable.span).detail(detail).into()
@@ -179,7 +193,7 @@ fn as_if_from_environment(value: &Value, variable: &Variable) -> Value {
 
 /// The value that a variable has inside its module.
 pub(crate) fn settle(name: &str, variable: &Variable, given: Option<Given>) -> Result<Value, Diagnostic> {
-    let Some(Given { value, span }) = given.or_else(|| variable.default.clone().map(Given::from)) else {
+    let Some(Given { value, span, .. }) = given.or_else(|| variable.default.clone().map(Given::from)) else {
         return Err(Diagnostic::error("No value for a required variable")
             .at(&variable.span)
             .detail(format!("`var.{name}` has no default, and no value was given."))

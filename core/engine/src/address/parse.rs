@@ -68,7 +68,13 @@ impl FromStr for Target {
         let parsed = parse_expression(&Source::new("address", text)).and_then(|expr| Target::from_expr(&expr));
         parsed.map_err(|why| {
             let cause = why.first().map(|first| first.detail.clone()).unwrap_or_default();
-            invalid(format!("`{text}` is not an address. {cause}"))
+            let error = invalid(format!("`{text}` is not an address. {cause}"));
+            let lost_quotes = text.contains('[') && !text.contains('"');
+            if lost_quotes {
+                error.help("A shell drops double quotes. Put the whole address in single quotes.")
+            } else {
+                error
+            }
         })
     }
 }

@@ -141,7 +141,9 @@ impl<'a> Loader<'a> {
                 }
                 clean_path(&format!("{}/{local}", early.folder))
             }
-            _ => self.installed(&path, &source, version.as_ref()).map_err(|error| error.at(&call.span))?,
+            _ => self
+                .installed(&path, (early.folder, &source), version.as_ref())
+                .map_err(|error| error.at(&call.span))?,
         };
         let mut callers = std::iter::successors(Some(parent), |&index| self.modules[index].parent);
 
@@ -176,7 +178,12 @@ impl<'a> Loader<'a> {
     }
 
     /// The folder where `tofu init` put a remote module.
-    fn installed(&self, path: &ModuleAddr, source: &str, version: Option<&Str>) -> Result<String, Diagnostic> {
+    fn installed(
+        &self,
+        path: &ModuleAddr,
+        (from, source): (&str, &str),
+        version: Option<&Str>,
+    ) -> Result<String, Diagnostic> {
         #[derive(Deserialize)]
         #[serde(rename_all = "PascalCase")]
         struct Manifest {
@@ -196,6 +203,11 @@ impl<'a> Loader<'a> {
             found.key == key && is_same && (wanted.is_empty() || version.is_some_and(|v| wanted.allows(&v)))
         };
         installed.iter().find(fits).map(|found| clean_path(&found.dir)).ok_or_else(|| {
+            if self.folder.kind(&format!("{from}/{source}")).is_some() {
+                return Diagnostic::error("Invalid module source")
+                    .detail("A source is a local path only if it starts with `./` or `../`.")
+                    .help(format!("Did you mean `./{source}`?"));
+            }
             Diagnostic::error("Module not installed")
                 .detail(format!("`{source}` is not a local path, and Yuba downloads no modules."))
                 .help("Run `tofu init` or `tofu get` first, or copy the module in and start its source with `./`.")

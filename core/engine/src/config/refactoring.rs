@@ -47,6 +47,10 @@ pub(super) fn removed(block: &Block, report: &mut Diagnostics) -> Option<Removed
         report.push(Diagnostic::error("Invalid removal").at(&span).detail(detail));
         return None;
     }
+    if destroy.is_none() {
+        let warning = Diagnostic::warning("The object is forgotten, not destroyed").at(&block.header);
+        report.push(warning.help("Say which you mean with `lifecycle { destroy = false }`, or `true`."));
+    }
     Some(Removed { span: block.header.clone(), from, destroy: destroy.unwrap_or(false) })
 }
 

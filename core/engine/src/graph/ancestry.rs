@@ -139,10 +139,11 @@ impl Graph<'_> {
         flags
     }
 
-    /// `create_before_destroy` spreads to everything that such a resource depends on.
-    pub fn creates_first(&self) -> Vec<bool> {
+    /// `create_before_destroy` spreads to everything that such a resource depends on, if it is `wanted`.
+    pub fn creates_first(&self, wanted: &[bool]) -> Vec<bool> {
         let is_set = |item: &Item| matches!(item, Item::Resource(_, r) if r.lifecycle.create_before_destroy);
-        let mut flags: Vec<_> = self.nodes.iter().map(|node| is_set(&node.item)).collect();
+        let mut flags: Vec<_> =
+            self.nodes.iter().zip(wanted).map(|(node, &is_wanted)| is_wanted && is_set(&node.item)).collect();
         self.add_ancestors(&mut flags);
         flags
     }

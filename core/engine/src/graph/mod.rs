@@ -47,6 +47,8 @@ pub(crate) struct Node<'a> {
     pub module: usize,
     pub item: Item<'a>,
     pub needs: Vec<NodeId>,
+    /// Of a resource's needs, those that decide which instances it has.
+    pub expansion_needs: Vec<NodeId>,
     /// What `depends_on` names, and the managed resources that are referred to directly.
     pub awaits: Vec<NodeId>,
     /// An error was already reported for it.
@@ -105,7 +107,14 @@ impl<'a> Graph<'a> {
 
     fn add(&mut self, module: usize, item: Item<'a>) -> NodeId {
         let needs = self.openings.get(&module).copied().into_iter().collect();
-        self.nodes.push(Node { module, item, needs, awaits: Vec::new(), is_broken: false });
+        self.nodes.push(Node {
+            module,
+            item,
+            needs,
+            expansion_needs: Vec::new(),
+            awaits: Vec::new(),
+            is_broken: false,
+        });
         self.nodes.len() - 1
     }
 
@@ -135,6 +144,9 @@ impl<'a> Graph<'a> {
             let id = self.add(index, Item::Output(name, output));
             self.outputs.insert((index, name.clone()), id);
         }
+        for (name, check) in &module.checks {
+            self.add(index, Item::Check(name, check));
+        }
         if let (Some(call), Some(parent), Some(step)) = (call, node.parent, node.path.steps().last()) {
             let close = self.add(index, Item::Close(call));
             self.nodes[close].needs.extend(first..close);
@@ -143,13 +155,10 @@ impl<'a> Graph<'a> {
                 self.nodes[outer].needs.push(close);
             }
         }
-        for (name, check) in &module.checks {
-            self.add(index, Item::Check(name, check));
-        }
         self.declare_providers(index);
     }
 
-    fn closing(&self, module: usize) -> Option<NodeId> {
+    pub fn closing(&self, module: usize) -> Option<NodeId> {
         let node = &self.config.modules[module];
         self.named(node.parent?, Reference::Module(node.path.steps().last()?.name.clone()))
     }

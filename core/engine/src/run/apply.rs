@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use yuba_lang::{Diagnostic, Diagnostics};
 use yuba_value::Str;
 
+use super::narrowing::narrow;
 use super::ordering::weave;
 use super::outputs::apply_outputs;
 use super::selection::Selection;
@@ -18,6 +19,7 @@ use crate::inputs::{Given, settle};
 use crate::provider::Pool;
 use crate::walk::{Phase, Walk, schedule};
 use crate::{Action, BlockAddr, Change, Config, Context, Goal, Inputs, InstanceAddr, Mode, Plan, State, Statefile};
+use crate::{Event, Operation, Stage};
 
 /// With the time that a save takes, this keeps every finished operation durable within a second.
 const SAVE_AFTER: Duration = Duration::from_millis(300);
@@ -146,7 +148,7 @@ impl<'a> Applier<'a> {
                 plan.changes.iter().filter(is_wanted).map(|change| (&change.address, change)).collect(),
             ),
             deposed: RefCell::default(),
-            creates_first: walk.graph.creates_first(),
+            creates_first: walk.graph.creates_first(&vec![true; walk.graph.nodes.len()]),
             is_needed: walk.graph.needed_ephemerals(),
             statefile,
             unsaved_since: Cell::new(None),
@@ -173,8 +175,26 @@ impl<'a> Applier<'a> {
 
     async fn run(&self) {
         let (walk, wanted) = (self.walk, self.wanted());
+        // The prior state already holds what the plan imported, so it is imported as soon as that state is saved.
+        for change in self.plan.changes.iter().filter(|change| change.importing.is_some()) {
+            let (address, value) = (change.address.clone(), Some(change.before.clone()));
+            (walk.context.on_event)(Event {
+                address,
+                deposed: None,
+                operation: Operation::Import,
+                stage: Stage::Finished,
+                value,
+            });
+        }
         let mut tasks = walk.tasks(&wanted);
         let deletes = weave(walk.graph, self.plan, &mut tasks);
+        if self.plan.options.goal == Goal::Converge {
+            narrow(walk.graph, self.plan, &mut tasks, &deletes).into_iter().for_each(|at| walk.note(left_undone(at)));
+            let is_left = |at: &InstanceAddr| {
+                walk.graph.of_block(&at.block()).is_some_and(|id| wanted[id] && !tasks[id].is_wanted)
+            };
+            self.waiting.borrow_mut().retain(|address, _| !is_left(address));
+        }
         let resource = async |id| self.resource(id).await;
         schedule(&tasks, async |id| match id.checked_sub(wanted.len()).and_then(|index| deletes.get(index)) {
             Some(group) => {
@@ -229,4 +249,10 @@ impl<'a> Applier<'a> {
         (state.lineage, state.serial) = (stored.lineage.clone(), stored.serial.saturating_add(u64::from(!is_saved)));
         Outcome { state, diagnostics: diagnostics.tidy(), is_saved }
     }
+}
+
+fn left_undone(address: &InstanceAddr) -> Diagnostic {
+    Diagnostic::warning("A planned change is left undone")
+        .detail(format!("No change to a target waits for {address}, so its own is not carried out in full."))
+        .help("Target it too, or apply without `-target`.")
 }

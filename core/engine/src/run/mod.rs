@@ -4,6 +4,7 @@ mod apply;
 mod deletes;
 mod imports;
 mod inspect;
+mod narrowing;
 mod operations;
 mod ordering;
 mod outputs;

@@ -112,7 +112,8 @@ impl Applier<'_> {
             let kept = current.filter(|_| is_update).unwrap_or_default();
             let object = Object {
                 tainted: outcome.is_err() && !is_update,
-                dependencies: dependencies.clone(),
+                // An update that turns out to change nothing leaves the record as the plan had it.
+                dependencies: if action == Action::NoOp { &kept.dependencies } else { dependencies }.clone(),
                 create_before_destroy: self.creates_first[site.id],
                 ..kept
             };

@@ -36,7 +36,6 @@ fn change(state: &State, name: &Str, action: Action, after: Value) -> Option<(St
         Some(stored) => stored.value.value(),
         None => Value::null(Type::Any),
     };
-    let after = if after.is_null() { Value::null(Type::Any).with_marks(after.marks()) } else { after };
     Some((name.clone(), OutputChange { action, before: Stored::new(before).ok()?, after: Stored::new(after).ok()? }))
 }
 

@@ -82,7 +82,8 @@ async fn fill(plan: &mut Plan, context: &Context, config: &Config, given: &BTree
     report.extend(find_broken(context, &mut graph, &pool).await);
     // A bad input is an error even where `-target` leaves its variable unused.
     for (name, variable) in &config.root().variables {
-        let is_sound = report.keep(settle(name, variable, given.get(name).cloned())).is_some();
+        let is_sound = report.keep(settle(name, variable, given.get(name).cloned())).is_some()
+            && !given.get(name).is_some_and(|given| given.is_unreadable);
         if let Some(id) = graph.named(0, Reference::Variable(name.clone())) {
             graph.nodes[id].is_broken |= !is_sound;
         }
@@ -91,6 +92,7 @@ async fn fill(plan: &mut Plan, context: &Context, config: &Config, given: &BTree
     let options = plan.options.clone();
     let selection = Selection::new(&graph, &state, &options);
     report.extend(check_selection(&selection, &moves, &options));
+    report.extend(stray_targets(&graph, &state, &options));
 
     let mut walk = Walk::new(context, &graph, &pool, given, (Phase::Plan, Some(plan.planned_at)));
     walk.is_lenient = options.goal != Goal::Converge;
@@ -120,6 +122,19 @@ async fn fill(plan: &mut Plan, context: &Context, config: &Config, given: &BTree
     }
     plan.schemas = pool.schemas.take();
     report
+}
+
+fn stray_targets(graph: &Graph, state: &State, options: &PlanOptions) -> Diagnostics {
+    let blocks =
+        || graph.resources().filter_map(|(id, ..)| graph.block(id)).chain(state.instances.keys().map(|at| at.block()));
+    let stray =
+        options.targets.iter().chain(&options.excludes).filter(|target| !blocks().any(|block| target.touches(&block)));
+    let warning = |target: &crate::Target| {
+        Diagnostic::warning("An address matches nothing")
+            .detail(format!("Neither the configuration nor the state has a resource at `{target}`."))
+            .suggest(&target.to_string(), blocks().map(|block| block.to_string()))
+    };
+    stray.map(warning).collect()
 }
 
 fn check_selection(selection: &Selection, moves: &Moves, options: &PlanOptions) -> Diagnostics {

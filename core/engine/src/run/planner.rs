@@ -12,8 +12,8 @@ use super::imports::Imports;
 use super::inspect::stored_value;
 use super::selection::Selection;
 use crate::change::{ignore_changes, same_sensitivity};
-use crate::config::{Ignored, Resource};
-use crate::graph::NodeId;
+use crate::config::{Ignored, Repetition, Resource};
+use crate::graph::{Graph, NodeId};
 use crate::moves::Moves;
 use crate::provider::Remote;
 use crate::walk::{Client, Proposed, Site, Walk};
@@ -35,6 +35,8 @@ pub(super) struct Planner<'a> {
     drift: RefCell<Vec<Change>>,
     /// For each block, the module instances in which it has something to do.
     pending: RefCell<FxHashMap<NodeId, BTreeSet<ModuleAddr>>>,
+    /// The stored blocks that a module no longer declares, with the nodes that wait for that whole module.
+    dropped: Vec<(Vec<BlockAddr>, Vec<bool>)>,
     creates_first: Vec<bool>,
     is_needed: Vec<bool>,
 }
@@ -63,12 +65,13 @@ impl<'a> Planner<'a> {
             selection,
             moves,
             state: RefCell::new(state),
+            dropped: dropped_from_modules(walk.graph, stored.keys()),
             stored: RefCell::new(stored),
             declared,
             changes,
             drift,
             pending,
-            creates_first: walk.graph.creates_first(),
+            creates_first: walk.graph.creates_first(&selection.wanted),
             is_needed: walk.graph.needed_ephemerals(),
         }
     }
@@ -107,7 +110,7 @@ impl<'a> Planner<'a> {
         let (walk, Some(block)) = (self.walk, self.walk.graph.block(id)) else { return Ok(()) };
         let awaited = if block.resource.mode == Mode::Managed { Vec::new() } else { walk.graph.awaited_resources(id) };
         let shared = Shared {
-            dependencies: walk.graph.dependencies(id),
+            dependencies: self.dependencies(id),
             creates_first: self.creates_first[id],
             imports: if self.options.goal == Goal::Converge { Imports::new(walk, &block)? } else { Imports::default() },
         };
@@ -132,6 +135,14 @@ impl<'a> Planner<'a> {
             stored.iter().filter(|at| !declared.contains(at) && !changes.contains_key(&((*at).clone(), None)));
         walk.add_lingering(id, lingering, &self.state.borrow());
         Ok(())
+    }
+
+    /// To depend on a whole module is to depend on what it is about to lose, too.
+    fn dependencies(&self, id: NodeId) -> Arc<[BlockAddr]> {
+        let mut blocks = self.walk.graph.dependencies(id).to_vec();
+        blocks.extend(self.dropped.iter().filter(|(_, waits)| waits[id]).flat_map(|(dropped, _)| dropped.clone()));
+        blocks.sort();
+        blocks.into()
     }
 
     /// Whether something that a data source or ephemeral resource waits for has a change pending.
@@ -251,9 +262,11 @@ impl<'a> Planner<'a> {
             self.record(Some(site.id), change)?;
             Some(after)
         };
-        site.postconditions(
-            &value.clone().unwrap_or_else(|| Value::unknown(site.schema.block.ty().clone(), Default::default())),
-        )?;
+        let absent = || match (&site.resource.repetition, site.schema.block.ty().clone()) {
+            (Repetition::Enabled(_), ty) => Value::null(ty),
+            (_, ty) => Value::unknown(ty, Default::default()),
+        };
+        site.postconditions(&value.clone().unwrap_or_else(absent))?;
         Ok(value)
     }
 
@@ -351,6 +364,19 @@ impl<'a> Planner<'a> {
     }
 }
 
+fn dropped_from_modules<'s>(
+    graph: &Graph,
+    stored: impl Iterator<Item = &'s BlockAddr>,
+) -> Vec<(Vec<BlockAddr>, Vec<bool>)> {
+    let mut by_module = BTreeMap::<_, Vec<_>>::new();
+    for block in stored.filter(|block| graph.of_block(block).is_none()) {
+        if let Some(close) = graph.config.index_of(&block.module).and_then(|module| graph.closing(module)) {
+            by_module.entry(close).or_default().push(block.clone());
+        }
+    }
+    by_module.into_iter().map(|(close, blocks)| (blocks, graph.descendants(|id| id == close))).collect()
+}
+
 /// What the provider would do to make `prior` match the configuration, and the configuration that it was sent.
 /// A replacement is answered as `DeleteThenCreate`.
 pub(super) async fn propose_update(
@@ -384,5 +410,5 @@ fn prevented(resource: &Resource, change: &Change) -> Diagnostic {
     Diagnostic::error("Protected from being destroyed")
         .at(&resource.span)
         .detail(format!("This plan would {fate} {}, which has `prevent_destroy = true`.", change.address))
-        .help("Undo the edit that causes this, or remove `prevent_destroy` if you mean it.")
+        .help("If you mean it, remove `prevent_destroy` first.")
 }

@@ -200,11 +200,8 @@ impl<'a> Client<'a> {
     }
 
     pub async fn import(&self, id: &str) -> Result<Remote, Diagnostics> {
-        let work = async {
-            let imported = self.settle(self.configured.provider.import(self.subject(), id).await)?;
-            Ok(Remote { value: self.schema.block.mark_sensitive(&imported.value), ..imported })
-        };
-        self.refresh(&self.announced(Operation::Import, None, work).await?).await
+        let imported = self.settle(self.configured.provider.import(self.subject(), id).await)?;
+        self.refresh(&Remote { value: self.schema.block.mark_sensitive(&imported.value), ..imported }).await
     }
 
     pub async fn validate(&self, config: &Value) -> Result<(), Diagnostics> {

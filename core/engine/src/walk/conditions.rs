@@ -1,11 +1,14 @@
 //! Validations, preconditions, postconditions and assertions, and the record of how each came out.
 
-use yuba_lang::{Diagnostic, Diagnostics, Severity, Span, evaluate};
-use yuba_value::{Marks, Str, Type, Value, convert};
+use yuba_lang::eval::access;
+use yuba_lang::syntax::Expr;
+use yuba_lang::{Diagnostic, Diagnostics, Scope, Severity, Span, evaluate};
+use yuba_value::{Kind, Marks, Str, Type, Value, convert, quote};
 
 use super::{Frame, Names, Phase, Walk, all_of};
 use crate::config::{CheckBlock, Condition, Variable};
 use crate::graph::{Item, NodeId};
+use crate::reference::{literal_step, span_with};
 use crate::{Check, CheckKind, CheckedInstance, Status};
 
 #[derive(Clone, Copy)]
@@ -82,6 +85,8 @@ impl Walk<'_> {
             return Ok(());
         }
         let address = Str::from(address());
+        // These are refused as soon as they are known to be false, even where the run would pass them over.
+        let fails_validation = matches!(self.graph.nodes[id].item, Item::Variable(..) | Item::Output(..));
         let results = conditions.iter().map(|condition| {
             let verdict = judge(condition, rule, &names);
             let status = verdict.as_ref().map_or(Status::Error, |verdict| verdict.0);
@@ -89,10 +94,10 @@ impl Walk<'_> {
             self.record(id, address.clone(), status, message.clone());
             verdict?;
             match (message, rule) {
-                (Some(_), Rule::Precondition(_) | Rule::Postcondition(_) | Rule::Assertion(_))
-                    if self.phase == Phase::Validate => {}
+                (Some(_), _) if self.phase == Phase::Validate && !fails_validation => {}
                 (Some(message), _) => {
-                    let failure = Diagnostic { address: address.clone(), ..self.failure(condition, rule, message) };
+                    let mut failure = Diagnostic { address: address.clone(), ..self.failure(condition, rule, message) };
+                    failure.labels.extend(values_in(&condition.test, &names));
                     if failure.is_error() {
                         return Err(failure.into());
                     }
@@ -119,7 +124,7 @@ impl Walk<'_> {
             Rule::Assertion(_) => Diagnostic::warning("Check failed").at(test),
             Rule::Validation(variable, given) => Diagnostic::error("Invalid value for a variable")
                 .at(given.unwrap_or(&variable.span))
-                .label(test, "this is false"),
+                .label(test, "this fails"),
         }
         .detail(message)
     }
@@ -127,7 +132,7 @@ impl Walk<'_> {
 
 /// How a condition came out, and its message.
 fn judge(condition: &Condition, rule: Rule, names: &Names) -> Result<(Status, Str), Diagnostics> {
-    let typed = |expr: &yuba_lang::syntax::Expr, ty: Type, wanted: &str| -> Result<Value, Diagnostics> {
+    let typed = |expr: &Expr, ty: Type, wanted: &str| -> Result<Value, Diagnostics> {
         let value = convert(&evaluate(expr, names)?, &ty).ok().filter(|value| !value.is_null());
         let invalid =
             || Diagnostic::error("Invalid condition").at(&expr.span).detail(format!("This must be {wanted}."));
@@ -153,4 +158,35 @@ fn judge(condition: &Condition, rule: Rule, names: &Names) -> Result<(Status, St
         None => "The message depends on a value that is not known yet.",
     };
     Ok((status, text.into()))
+}
+
+/// What each reference in a failed condition came to.
+fn values_in(test: &Expr, names: &Names) -> Vec<(Span, Str)> {
+    const MOST: usize = 4;
+    let mut found: Vec<(Span, Str)> = Vec::new();
+    test.visit_references(&mut |root, span, steps| {
+        let steps = &steps[..steps.iter().take_while(|step| literal_step(step).is_some()).count()];
+        let value = names.lookup(root, span, steps).and_then(|(value, taken)| access(value, &steps[taken..], names));
+        let span = span_with(span, steps);
+        if let Some(value) =
+            value.ok().filter(|_| found.len() < MOST && found.iter().all(|(seen, _)| seen.text() != span.text()))
+        {
+            found.push((span, format!("is {}", describe(&value)).into()));
+        }
+    });
+    found
+}
+
+fn describe(value: &Value) -> String {
+    const LONGEST: usize = 60;
+    match value.kind() {
+        _ if value.marks().hides_content() => "secret".into(),
+        Kind::Null(_) => "null".into(),
+        Kind::Unknown(_) => "not known yet".into(),
+        Kind::Bool(truth) => truth.to_string(),
+        Kind::Number(number) => number.to_string(),
+        Kind::String(text) if text.len() <= LONGEST => quote(text),
+        Kind::String(text) => format!("{}…", quote(&text.chars().take(LONGEST).collect::<String>())),
+        _ => format!("{} of size {}", value.ty().with_article(), value.children().count()),
+    }
 }

@@ -33,9 +33,9 @@ impl Walk<'_> {
                 call.arguments.get(name).map(|argument| Given::evaluate(&argument.value, &names)).transpose()?
             }
             _ if self.phase == Phase::Validate => Some(unknown(Type::Any).into()),
-            _ => self.given.get(name).map(|Given { value, span }| Given {
-                value: as_dependents_see(value, || CauseKind::Input(name.clone())),
-                span: span.clone(),
+            _ => self.given.get(name).map(|given| Given {
+                value: as_dependents_see(&given.value, || CauseKind::Input(name.clone())),
+                ..given.clone()
             }),
         };
         let given = given.or_else(|| {

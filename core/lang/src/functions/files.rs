@@ -129,6 +129,6 @@ pub(super) fn read_text(args: &Args) -> Outcome<String> {
     String::from_utf8(bytes).map_err(|_| {
         Failure::at(0, "names a file that is not UTF-8 text")
             .quoting(args.string(0))
-            .help("`filebase64` reads any file.")
+            .help("Save a text file as UTF-8. `filebase64` reads any other file.")
     })
 }

@@ -17,7 +17,7 @@ pub async fn run(shell: &Shell, flags: &Output) -> Ending {
         None if as_json => terminal.print_indented_json(&json::outputs(&state)),
         _ if state.outputs.is_empty() && !as_json => terminal.report(&[Diagnostic::warning("No outputs found")
             .detail("The state holds no outputs.")
-            .help("An `output` block gets its value when it is applied.")]),
+            .help("An `output` block gets its value when it is applied. A simulated state needs `-simulate`.")]),
         None => terminal.print(text::outputs(&view::outputs(&state))),
         Some(name) => {
             let output = state.outputs.get(name).ok_or_else(|| {

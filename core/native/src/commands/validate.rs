@@ -13,7 +13,11 @@ use crate::{Ending, Exit};
 pub async fn run(shell: &Shell, flags: &Validate) -> Ending {
     let terminal = &shell.terminal;
     let session = shell.open(Access::default()).await?;
-    let (config, from_loading) = session.load(&flags.variables.inputs());
+    let inputs = flags.variables.inputs();
+    let (config, mut from_loading) = session.load(&inputs);
+    if !config.has_errors {
+        from_loading.extend(inputs.check(&session.context, &config));
+    }
     let diagnostics = with_validation(&session, &config, from_loading).await;
     if flags.format.json {
         terminal.print_indented_json(&json::validation(&terminal.redact(&diagnostics)));

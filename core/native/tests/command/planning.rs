@@ -142,3 +142,18 @@ fn what_cannot_run_is_named() {
     assert_has(&project.read(".terraform/plugin_path"), "\"plugins\"");
     Project::new(GREETING).with("TF_ENCRYPTION", "x").fails("plan", "TF_ENCRYPTION");
 }
+
+#[test]
+fn an_import_is_reported_by_apply_and_not_by_plan() {
+    let project =
+        Project::new("resource \"terraform_data\" \"a\" {}\nimport {\n  to = terraform_data.a\n  id = \"x\"\n}\n");
+    assert!(!project.ok("plan").contains("Import complete"));
+    assert!(project.ok("apply -auto-approve").contains("Resources: 1 imported, 0 added"));
+}
+
+#[test]
+fn validate_reads_the_variable_files() {
+    let project = Project::new("variable \"n\" {}\n");
+    project.write("terraform.tfvars", b"n = \"\xe9\"\n");
+    assert!(project.run("validate").stderr.contains("not UTF-8"));
+}

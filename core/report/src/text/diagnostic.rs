@@ -22,11 +22,17 @@ fn group(diagnostic: &DiagnosticView) -> Group<'_> {
     ];
     let messages = messages.into_iter().filter(|(_, text)| !text.is_empty());
     Group::with_title(level.primary_title(printable(&diagnostic.summary)))
-        .elements(diagnostic.excerpts.iter().map(snippet))
+        .elements(diagnostic.excerpts.chunk_by(is_same_line).filter_map(snippet))
         .elements(messages.map(|(level, text)| level.message(printable(text))))
 }
 
-fn snippet(excerpt: &Excerpt) -> Snippet<'_, annotate_snippets::Annotation<'_>> {
+fn is_same_line(a: &Excerpt, b: &Excerpt) -> bool {
+    (&a.place.file, a.place.line, &a.text) == (&b.place.file, b.place.line, &b.text)
+}
+
+/// The text that `excerpts` share, with all their marks.
+fn snippet(excerpts: &[Excerpt]) -> Option<Snippet<'_, annotate_snippets::Annotation<'_>>> {
+    let excerpt = excerpts.first()?;
     // Byte for byte, so that the range still fits.
     let mut source = String::new();
     for character in excerpt.text.chars() {
@@ -37,14 +43,10 @@ fn snippet(excerpt: &Excerpt) -> Snippet<'_, annotate_snippets::Annotation<'_>> 
             _ => source.push(character),
         }
     }
-    let range = excerpt.start..excerpt.end;
-    let annotation = match excerpt.label.as_str() {
-        "" => AnnotationKind::Primary.span(range),
-        label => AnnotationKind::Context.span(range).label(printable(label)),
-    };
-    Snippet::source(source)
-        .path(escape(&excerpt.place.file, &[]))
-        .line_start(excerpt.place.line)
-        .fold(false)
-        .annotation(annotation)
+    let annotations = excerpts.iter().map(|Excerpt { start, end, label, .. }| match label.as_str() {
+        "" => AnnotationKind::Primary.span(*start..*end),
+        label => AnnotationKind::Context.span(*start..*end).label(printable(label)),
+    });
+    let snippet = Snippet::source(source).path(escape(&excerpt.place.file, &[])).line_start(excerpt.place.line);
+    Some(snippet.fold(false).annotations(annotations))
 }

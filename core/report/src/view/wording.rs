@@ -52,6 +52,7 @@ fn because(reason: Reason, change: &Change) -> Option<String> {
         Reason::Tainted | Reason::CannotUpdate => return None,
         Reason::Requested => "-replace asks for it".into(),
         Reason::Triggered => "something in its replace_triggered_by changes".into(),
+        _ if change.action == Action::Forget => "a removed block lets go of it".into(),
         Reason::NoResourceConfig => format!("the configuration has no {}", address.resource),
         Reason::NoModule => format!("the configuration has no {}", address.module),
         Reason::NoMoveTarget => format!("it was moved to {address}, which the configuration lacks"),

@@ -139,3 +139,33 @@ resource "terraform_data" "sound" {}
     assert!(unit.plan.errored);
     assert_eq!(unit.diagnostics.len(), 1);
 }
+
+#[test]
+fn a_failed_condition_shows_its_values() {
+    snapshot!(&planning(
+        r#"
+variable "pin" {
+  default   = "4711"
+  sensitive = true
+}
+resource "terraform_data" "disk" {
+  for_each = { big = 20 }
+  lifecycle {
+    precondition {
+      condition     = each.value < 10 && var.pin == each.key
+      error_message = "Too big."
+    }
+  }
+}
+"#
+    ));
+}
+
+#[test]
+fn a_beginners_slips() {
+    snapshot!(&planning("\nmodule \"net\" { source = \"modules/net\" }\n-- modules/net/main.tf --\n"));
+    snapshot!(&planning(
+        "\nvariable \"n\" {}\noutput \"n\" { value = var.n }\n-- terraform.tfvars --\nvariable \"n\" {}\n"
+    ));
+    snapshot!("-- main.tf --\nresource \"terraform_data\" \"web\" {}\n-- $ plan -target=terraform_data.wbe --");
+}
