@@ -33,6 +33,8 @@ pub(super) fn link(graph: &mut Graph, report: &mut Diagnostics) {
         let found = linker.report;
         let node = &mut graph.nodes[id];
         node.needs.sort_unstable();
+        let count = |id| node.needs.partition_point(|&need| need <= id) - node.needs.partition_point(|&need| need < id);
+        node.named_instances.retain(|&id, keys| keys.len() == count(id));
         node.needs.dedup();
         node.is_broken = found.has_errors();
         report.extend(found);
@@ -240,6 +242,9 @@ impl<'a> Linker<'_, 'a> {
                 self.check_scoped(&reference, resource, &span)?;
                 let key = rest.first().and_then(literal_key);
                 let rest = &rest[usize::from(key.is_some())..];
+                if let Some(key) = &key {
+                    self.graph.nodes[self.id].named_instances.entry(target).or_default().push(key.clone());
+                }
                 check_key(&reference, &resource.repetition, key, rest, &span)?;
                 self.record_use(target, rest);
             }

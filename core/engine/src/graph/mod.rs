@@ -49,6 +49,8 @@ pub(crate) struct Node<'a> {
     pub needs: Vec<NodeId>,
     /// Of a resource's needs, those that decide which instances it has.
     pub expansion_needs: Vec<NodeId>,
+    /// The resources of which it names only single instances, and their keys.
+    pub named_instances: FxHashMap<NodeId, Vec<Key>>,
     /// What `depends_on` names, and the managed resources that are referred to directly.
     pub awaits: Vec<NodeId>,
     /// An error was already reported for it.
@@ -107,14 +109,8 @@ impl<'a> Graph<'a> {
 
     fn add(&mut self, module: usize, item: Item<'a>) -> NodeId {
         let needs = self.openings.get(&module).copied().into_iter().collect();
-        self.nodes.push(Node {
-            module,
-            item,
-            needs,
-            expansion_needs: Vec::new(),
-            awaits: Vec::new(),
-            is_broken: false,
-        });
+        let (expansion_needs, named_instances, awaits) = Default::default();
+        self.nodes.push(Node { module, item, needs, expansion_needs, named_instances, awaits, is_broken: false });
         self.nodes.len() - 1
     }
 

@@ -187,13 +187,12 @@ impl<'a> Applier<'a> {
             });
         }
         let mut tasks = walk.tasks(&wanted);
-        let deletes = weave(walk.graph, self.plan, &mut tasks);
+        let mut deletes = weave(walk.graph, self.plan, &mut tasks);
         if self.plan.options.goal == Goal::Converge {
-            narrow(walk.graph, self.plan, &mut tasks, &deletes).into_iter().for_each(|at| walk.note(left_undone(at)));
-            let is_left = |at: &InstanceAddr| {
-                walk.graph.of_block(&at.block()).is_some_and(|id| wanted[id] && !tasks[id].is_wanted)
-            };
-            self.waiting.borrow_mut().retain(|address, _| !is_left(address));
+            let undone = narrow(walk.graph, self.plan, &mut tasks, &mut deletes);
+            undone.writes.iter().for_each(|change| _ = self.waiting.borrow_mut().remove(&change.address));
+            let changes = undone.writes.iter().chain(&undone.deletes).filter(|change| change.action != Action::NoOp);
+            changes.for_each(|change| walk.note(left_undone(&change.address)));
         }
         let resource = async |id| self.resource(id).await;
         schedule(&tasks, async |id| match id.checked_sub(wanted.len()).and_then(|index| deletes.get(index)) {

@@ -36,6 +36,8 @@ fn change(state: &State, name: &Str, action: Action, after: Value) -> Option<(St
         Some(stored) => stored.value.value(),
         None => Value::null(Type::Any),
     };
+    let is_still_null = action == Action::NoOp && after.is_null();
+    let after = if is_still_null { Value::null(Type::Any).with_marks(after.marks()) } else { after };
     Some((name.clone(), OutputChange { action, before: Stored::new(before).ok()?, after: Stored::new(after).ok()? }))
 }
 

@@ -261,13 +261,17 @@ impl<'a> Instance<'a> {
             .yuba_ignore_drift_1
             .into_iter()
             .map(|(path, record)| Ok((path, record.configured.decode(&read_paths(record.sensitive_attributes))?)));
+        let dependencies = self.dependencies.iter().map(|text| parsed(blocks, text));
+        let mut dependencies = dependencies.collect::<Result<Vec<_>, _>>()?;
+        // A file sorts them as text.
+        dependencies.sort();
         Ok(Object {
             attributes: self.attributes.ok_or("it has no `attributes`")?.get().into(),
             schema_version: self.schema_version,
             sensitive: read_paths(self.sensitive_attributes.unwrap_or_default()),
             private: BASE64_STANDARD.decode(&*self.private).map_err(|_| "its `private` is not base64")?,
             tainted: self.status == "tainted",
-            dependencies: self.dependencies.iter().map(|text| parsed(blocks, text)).collect::<Result<_, _>>()?,
+            dependencies: dependencies.into(),
             create_before_destroy: self.create_before_destroy,
             configured: records.collect::<Result<_, Failure>>()?,
         })

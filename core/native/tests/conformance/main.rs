@@ -1,8 +1,11 @@
 //! Holds the `yuba` binary against what OpenTofu did. tests/conformance/README.md has the formats.
 
 mod compare;
+#[path = "../differential/generator/mod.rs"]
+mod generator;
 mod observe;
 mod play;
+mod properties;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -31,6 +34,7 @@ fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
     if trials.is_empty() {
         return Err("no cases were found".into());
     }
+    trials.extend(properties::trials());
     Ok(libtest_mimic::run(&Arguments::from_args(), trials).exit_code())
 }
 

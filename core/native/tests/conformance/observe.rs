@@ -1,5 +1,6 @@
 //! Runs one step through a command, and boils its JSON down to what a recording holds.
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
@@ -20,9 +21,11 @@ pub struct Engine {
     pub command: fn() -> Command,
     /// If not, `init` runs only when the module calls have changed.
     pub always_inits: bool,
+    /// Tells a known fault from what a call printed. The case then ends, with `{"fault": …}` for that step.
+    pub fault: fn(&str) -> Option<&'static str>,
 }
 
-pub const YUBA: Engine = Engine { command: yuba, always_inits: true };
+pub const YUBA: Engine = Engine { command: yuba, always_inits: true, fault: |_| None };
 
 fn yuba() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_yuba"));
@@ -35,6 +38,7 @@ pub struct Run<'a> {
     pub engine: &'a Engine,
     pub folder: &'a Path,
     pub inits: bool,
+    pub fault: Cell<Option<&'static str>>,
 }
 
 struct Finished {
@@ -107,9 +111,13 @@ impl Run<'_> {
             child.wait()?;
             return Err(format!("{words:?} hung").into());
         };
+        let (stdout, stderr) = (fs::read_to_string(stdout)?, fs::read_to_string(stderr)?);
+        self.fault.set(
+            self.fault.get().or_else(|| [&stdout, &stderr].into_iter().find_map(|text| (self.engine.fault)(text))),
+        );
         match status.code() {
-            Some(code @ (0 | 1)) => Ok(Finished { has_failed: code == 1, stdout: fs::read_to_string(stdout)? }),
-            _ => Err(format!("{words:?}: {status}: {}", fs::read_to_string(stderr)?).into()),
+            Some(code @ (0 | 1)) => Ok(Finished { has_failed: code == 1, stdout }),
+            _ => Err(format!("{words:?}: {status}: {stderr}").into()),
         }
     }
 

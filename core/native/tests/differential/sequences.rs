@@ -21,7 +21,7 @@ const KEPT: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/sequences");
 /// How often tofu plays a differing sequence, to see whether it agrees with itself.
 const ATTEMPTS: usize = 3;
 
-const TOFU: Engine = Engine { command: tofu, always_inits: false };
+const TOFU: Engine = Engine { command: tofu, always_inits: false, fault };
 
 fn tofu() -> Command {
     let mut command = Command::new("tofu");
@@ -31,9 +31,23 @@ fn tofu() -> Command {
     command
 }
 
+/// The faults that docs/compatibility.md lists, by what tofu prints when it meets one.
+fn fault(printed: &str) -> Option<&'static str> {
+    let is_cycle_with = |part| printed.lines().any(|line| line.contains("Error: Cycle: ") && line.contains(part));
+    if printed.contains("status report for unexpected checkable object") {
+        Some("tofu crashes on a condition that its partial plan left out")
+    } else if is_cycle_with("(destroy") {
+        Some("tofu finds a cycle among its deletes")
+    } else if is_cycle_with("(execute checks)") {
+        Some("tofu finds a cycle through a data source in a check")
+    } else {
+        None
+    }
+}
+
 enum Verdict {
     Agrees,
-    Listed(&'static str),
+    Listed(String),
     Differs(String),
 }
 
@@ -75,12 +89,22 @@ fn judge(case: &str, path: &Path) -> Result<Verdict, Failed> {
     };
     fs::write(path.with_extension("tofu.json"), format!("{want:#}\n"))?;
     fs::write(path.with_extension("yuba.json"), format!("{got:#}\n"))?;
-    for attempt in 1..ATTEMPTS {
-        if compare(&tofu_observation(case, attempt)?, &got, "").is_ok() {
-            return Ok(Verdict::Listed("tofu's result varies from run to run, and Yuba's is one of them"));
+    for attempt in 0..ATTEMPTS {
+        let want = tofu_observation(case, attempt)?;
+        if let Some(fault) = agreement_until_fault(&want, &got) {
+            return Ok(Verdict::Listed(fault.into()));
+        } else if compare(&want, &got, "").is_ok() {
+            return Ok(Verdict::Listed("tofu's result varies from run to run, and Yuba's is one of them".into()));
         }
     }
     Ok(Verdict::Differs(difference))
+}
+
+/// The fault that ended tofu's steps, provided that all those before it agree.
+fn agreement_until_fault<'a>(want: &'a Value, got: &Value) -> Option<&'a str> {
+    let (last, before) = want.as_array()?.split_last()?;
+    let agrees = before.iter().enumerate().all(|(step, want)| compare(want, &got[step], "").is_ok());
+    last["fault"].as_str().filter(|_| agrees)
 }
 
 fn tofu_observation(case: &str, attempt: usize) -> Result<Value, Failed> {

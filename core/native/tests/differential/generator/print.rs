@@ -191,7 +191,7 @@ impl Scope<'_> {
             _ if holds => format!("length(jsonencode({subject})) > 0"),
             0 => format!("length(jsonencode({subject})) == 0"),
             // The time is unknown until apply.
-            _ => format!("length(jsonencode([{subject}, timestamp()])) == 0"),
+            _ => format!("length(jsonencode([{subject}, timestamp()])) > 9999"),
         };
         match self.repeat {
             Repeat::Count(_) if rng.bool() => test = format!("count.index == 0 ? true : {test}"),
