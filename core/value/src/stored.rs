@@ -36,7 +36,7 @@ impl Deref for Stored {
     }
 }
 
-/// The lossless form of a value. Tags are one letter, since a saved plan repeats them for every part.
+/// The saved form of a value. Tags are one letter, since a saved plan repeats them for every part.
 #[derive(Serialize, Deserialize)]
 enum Saved {
     #[serde(rename = "!")]
@@ -75,6 +75,8 @@ impl Serialize for Stored {
             Kind::Null(ty) => Saved::Null(ty.clone()),
             Kind::Unknown(unknown) => Saved::Unknown(Box::new(Unknown::clone(unknown))),
             Kind::Bool(truth) => Saved::Bool(*truth),
+            // OpenTofu's saved plans drop the sign of a zero too.
+            Kind::Number(number) if number.is_zero() => Saved::Number(number.abs()),
             Kind::Number(number) => Saved::Number(number.clone()),
             Kind::String(text) => Saved::String(text.clone()),
             Kind::List(parts) => Saved::List(element(), items(parts)),

@@ -156,11 +156,14 @@ fn flatten(args: &Args) -> Outcome<Value> {
         is_known
     }
 
-    if args[0].items().is_none() {
-        return Err(args.wrong_type(0, "must be a list, set or tuple"));
-    }
+    let outer = match args[0].entries() {
+        // OpenTofu checks the argument's type only once it is wholly known.
+        Some(entries) if !args.are_wholly_known() => Value::tuple(entries.iter().map(|(_, value)| value.clone())),
+        _ if args[0].items().is_some() => args[0].clone(),
+        _ => return Err(args.wrong_type(0, "must be a list, set or tuple")),
+    };
     let (mut leaves, mut marks) = (Vec::new(), Marks::empty());
-    let is_known = collect(&args[0], &mut leaves, &mut marks);
+    let is_known = collect(&outer, &mut leaves, &mut marks);
     Ok(if is_known { Value::tuple(leaves) } else { args.unknown() }.with_marks(marks))
 }
 

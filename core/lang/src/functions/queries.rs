@@ -219,12 +219,21 @@ fn matchkeys(args: &Args) -> Outcome<Value> {
     if args.items(0).len() != args.items(1).len() {
         return Err(Failure::at(1, "must have one key for each value"));
     }
-    if !args.items(2).is_empty() && !args.items(0).is_empty() && !args.are_wholly_known() {
+    if !args.items(2).is_empty() && !args[..2].iter().all(Value::is_wholly_known) {
         return Ok(args.unknown());
     }
     let ty = key_type(args)?;
     let (keys, sought) = (args.convert(1, &ty)?, args.convert(2, &ty)?);
-    let sought: FxHashSet<_> = sought.items().unwrap_or_default().iter().map(identity).collect();
-    let pairs = args.items(0).iter().zip(keys.items().unwrap_or_default());
-    Ok(args.sequence(pairs.filter(|(_, key)| sought.contains(&identity(key))).map(|(value, _)| value.clone())))
+    let (known, open): (Vec<_>, Vec<_>) =
+        sought.items().unwrap_or_default().iter().partition(|key| key.is_wholly_known());
+    let known: FxHashSet<_> = known.into_iter().map(identity).collect();
+    let mut kept = Vec::new();
+    for (value, key) in args.items(0).iter().zip(keys.items().unwrap_or_default()) {
+        if known.contains(&identity(key)) {
+            kept.push(value.clone());
+        } else if open.iter().any(|sought| !key.equals(sought).is_known()) {
+            return Ok(args.unknown());
+        }
+    }
+    Ok(args.sequence(kept))
 }

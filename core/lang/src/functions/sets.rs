@@ -145,7 +145,10 @@ fn product(args: &Args) -> Outcome<Value> {
 /// OpenTofu bounds the length only while the bounds stay small.
 fn unknown_product(args: &Args) -> Value {
     let most = args.iter().try_fold(1, |product: usize, factor| {
-        Some(product * length_bounds(factor).1.filter(|most| *most <= 1024)?).filter(|product| *product <= 2048)
+        // It does not count the elements of a set that holds unknowns.
+        let is_counted = !factor.is_known() || known_length(factor).is_some();
+        Some(product * length_bounds(factor).1.filter(|most| is_counted && *most <= 1024)?)
+            .filter(|product| *product <= 2048)
     });
     let has_elements = most.is_some() && args.iter().all(|factor| length_bounds(factor).0 > 0);
     args.refined(Refinements { min_length: has_elements.into(), max_length: most, ..Refinements::default() })
