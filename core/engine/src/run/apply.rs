@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use yuba_lang::{Diagnostic, Diagnostics};
 use yuba_value::Str;
 
-use super::narrowing::narrow;
+use super::narrowing::{add_outputs, narrow};
 use super::ordering::weave;
 use super::outputs::apply_outputs;
 use super::selection::Selection;
@@ -194,7 +194,10 @@ impl<'a> Applier<'a> {
             let changes = undone.writes.iter().chain(&undone.deletes).filter(|change| change.action != Action::NoOp);
             changes.for_each(|change| walk.note(left_undone(&change.address)));
         }
-        let resource = async |id| self.resource(id).await;
+        if self.plan.options.goal != Goal::Destroy {
+            add_outputs(walk.graph, self.plan, &mut tasks);
+        }
+        let resource = async |id| self.resource(id, wanted[id]).await;
         schedule(&tasks, async |id| match id.checked_sub(wanted.len()).and_then(|index| deletes.get(index)) {
             Some(group) => {
                 let work = walk.concurrently(&group.changes, async |change| self.delete(change).await);

@@ -6,7 +6,7 @@ use yuba_lang::{Diagnostic, Diagnostics};
 use yuba_value::Str;
 
 use super::planner::Planner;
-
+use super::selection::doomed;
 use crate::config::{Repetition, Resource};
 use crate::graph::NodeId;
 use crate::walk::Client;
@@ -52,7 +52,10 @@ impl Planner<'_> {
         let work = async |(address, deposed): (&InstanceAddr, Option<Str>)| {
             self.plan_removal((address, deposed.as_ref()), false, Some((Action::Delete, None))).await
         };
-        self.walk.concurrently(self.objects(self.selection.doomed.iter()), work).await.map(drop)
+        // The refresh may have read data sources that the state did not hold before.
+        let read = doomed(&self.state.borrow(), self.options);
+        let read = read.iter().filter(|address| address.resource.mode == Mode::Data);
+        self.walk.concurrently(self.objects(self.selection.doomed.iter().chain(read)), work).await.map(drop)
     }
 
     async fn plan_removal(

@@ -4,7 +4,7 @@
 use rustc_hash::FxHashSet;
 
 use super::ordering::Deletes;
-use crate::graph::{Graph, NodeId};
+use crate::graph::{Graph, Item, NodeId};
 use crate::walk::Task;
 use crate::{Action, Change, Key, Mode, Plan};
 
@@ -30,8 +30,7 @@ pub(super) fn narrow<'a>(graph: &Graph, plan: &'a Plan, tasks: &mut [Task], dele
     // Whatever reads something that is left undone cannot be evaluated either.
     let mut is_left = vec![false; graph.nodes.len()];
     for &id in &graph.order {
-        let needs = if work.is_idle(id) { &graph.nodes[id].expansion_needs } else { &graph.nodes[id].needs };
-        is_left[id] = !reach.tasks[id] && (work.is_busy[id] || needs.iter().any(|&need| is_left[need]));
+        is_left[id] = !reach.tasks[id] && (work.is_busy[id] || work.needs(id).iter().any(|&need| is_left[need]));
         tasks[id].is_wanted &= !is_left[id];
     }
     let left = work.changes.iter().filter(|(id, change)| !reach.covers(*id, &change.address.key));
@@ -43,6 +42,48 @@ pub(super) fn narrow<'a>(graph: &Graph, plan: &'a Plan, tasks: &mut [Task], dele
         undone.deletes.extend(group.changes.extract_if(.., |_| !reach.tasks[id]));
     }
     undone
+}
+
+/// Turns on the root outputs that a partial plan left out only for the sake of resources that the apply has no work
+/// for. They read those from the state.
+pub(super) fn add_outputs(graph: &Graph, plan: &Plan, tasks: &mut [Task]) {
+    let (targets, excludes) = (&plan.options.targets, &plan.options.excludes);
+    if targets.is_empty() && excludes.is_empty() {
+        return;
+    }
+    let (work, count) = (Work::new(graph, plan, tasks.len()), graph.nodes.len());
+    let is_root_output = |id: NodeId| graph.nodes[id].module == 0 && matches!(graph.nodes[id].item, Item::Output(..));
+    // An idle resource has a say only if more than a root output or a module's end needs it.
+    let mut has_say = work.is_busy.clone();
+    for &id in graph.order.iter().rev() {
+        let is_end = is_root_output(id) || matches!(graph.nodes[id].item, Item::Close(_));
+        if has_say[id] || is_root_output(id) || matches!(graph.nodes[id].item, Item::Check(..)) {
+            work.needs(id).iter().for_each(|&need| has_say[need] |= !(is_end && work.is_idle(need)));
+        }
+    }
+    let (mut on_covered, mut on_left_out) = (vec![false; count], vec![false; count]);
+    for &id in &graph.order {
+        let needs = work.needs(id);
+        on_covered[id] = needs.iter().any(|&need| on_covered[need]);
+        on_left_out[id] = needs.iter().any(|&need| on_left_out[need]);
+        if let Some(block) = graph.block(id).filter(|_| has_say[id]) {
+            let is_covered = match targets[..] {
+                [] if work.is_idle(id) => !excludes.iter().any(|target| target.touches(&block)),
+                _ => tasks[id].is_wanted,
+            };
+            *if is_covered { &mut on_covered[id] } else { &mut on_left_out[id] } = true;
+        }
+    }
+    let is_plain =
+        |id: NodeId| matches!(graph.nodes[id].item, Item::Output(_, output) if output.preconditions.is_empty());
+    let mut is_added =
+        Vec::from_iter((0..count).map(|id| is_root_output(id) && is_plain(id) && on_covered[id] && !on_left_out[id]));
+    for &id in graph.order.iter().rev() {
+        if is_added[id] && !std::mem::replace(&mut tasks[id].is_wanted, true) {
+            let is_needed = |need: &&NodeId| !work.is_idle(id) || matches!(graph.nodes[**need].item, Item::Open(_));
+            work.needs(id).iter().filter(is_needed).for_each(|&need| is_added[need] = true);
+        }
+    }
 }
 
 /// The instances whose arguments or conditions the apply would evaluate.
@@ -73,10 +114,7 @@ impl<'g, 'a> Work<'g, 'a> {
         };
         let changes = Vec::from_iter(plan.changes.iter().filter_map(with_work));
         let mut is_busy = vec![false; task_count];
-        for (id, name, resource) in graph.resources() {
-            is_busy[id] =
-                name.mode == Mode::Ephemeral || (name.mode == Mode::Data && resource.lifecycle.has_conditions());
-        }
+        graph.resources().for_each(|(id, name, _)| is_busy[id] = name.mode == Mode::Ephemeral);
         changes.iter().for_each(|&(id, _)| is_busy[id] = true);
         Work { graph, changes, is_busy }
     }
@@ -84,6 +122,11 @@ impl<'g, 'a> Work<'g, 'a> {
     /// Of such a resource, the apply works out only which instances there are.
     fn is_idle(&self, id: usize) -> bool {
         id < self.graph.nodes.len() && self.graph.resource(id).is_some() && !self.is_busy[id]
+    }
+
+    fn needs(&self, id: NodeId) -> &'g [NodeId] {
+        let node = &self.graph.nodes[id];
+        if self.is_idle(id) { &node.expansion_needs } else { &node.needs }
     }
 
     fn reach(&self, tasks: &[Task], targets: impl Iterator<Item = usize>) -> Reach<'g> {

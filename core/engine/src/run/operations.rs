@@ -12,10 +12,11 @@ use crate::change::first_departure;
 use crate::graph::NodeId;
 use crate::provider::Remote;
 use crate::walk::{Client, Site};
-use crate::{Action, BlockAddr, Change, Event, Goal, InstanceAddr, Mode, Object, Operation, Stage};
+use crate::{Action, BlockAddr, Change, Event, InstanceAddr, Mode, Object, Operation, Stage};
 
 impl Applier<'_> {
-    pub async fn resource(&self, id: NodeId) -> Result<(), Diagnostics> {
+    /// A resource that is not `is_selected` is only read from the state.
+    pub async fn resource(&self, id: NodeId, is_selected: bool) -> Result<(), Diagnostics> {
         let dependencies = self.walk.graph.dependencies(id);
         let work = async |site: &Site| {
             let change = self.waiting.borrow_mut().remove(&site.address);
@@ -36,17 +37,16 @@ impl Applier<'_> {
                     if let Some(unreached) = self.unreached.borrow_mut().get_mut(&site.address.block()) {
                         unreached.remove(&site.address);
                     }
-                    let value = stored_value(site, &self.plan.prior_state);
-                    let is_read = site.address.resource.mode == Mode::Data && self.plan.options.goal == Goal::Converge;
-                    if let Some(value) = value.as_ref().filter(|_| is_read) {
-                        site.preconditions()?;
-                        site.postconditions(value)?;
-                    }
-                    Ok(value)
+                    site.leave_unchecked();
+                    Ok(stored_value(site, &self.plan.prior_state))
                 }
             }
         };
-        self.walk.each_instance(id, work).await?;
+        if is_selected {
+            self.walk.each_instance(id, work).await?
+        } else {
+            self.walk.pass_over(id).await?
+        }
         let unreached = self.walk.graph.block(id).and_then(|block| self.unreached.borrow_mut().remove(&block));
         self.walk.add_lingering(id, unreached.into_iter().flatten(), &self.plan.prior_state);
         Ok(())

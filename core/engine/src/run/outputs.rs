@@ -50,6 +50,9 @@ pub(super) fn apply_outputs(state: &mut State, plan: &Plan, config: &Config, val
             store(state, config, name, value);
         }
     }
+    for (name, value) in values.iter().filter(|(name, _)| !plan.outputs.contains_key(*name)) {
+        store(state, config, name, value);
+    }
 }
 
 fn store(state: &mut State, config: &Config, name: &Str, value: &Value) {

@@ -95,7 +95,7 @@ impl<'a> Selection<'a> {
 }
 
 /// A target takes its dependents with it; an exclusion keeps what it depends on.
-fn doomed(state: &State, options: &PlanOptions) -> Vec<InstanceAddr> {
+pub(super) fn doomed(state: &State, options: &PlanOptions) -> Vec<InstanceAddr> {
     let is_targeted = !options.targets.is_empty();
     let named = if is_targeted { &options.targets } else { &options.excludes };
     let mut by_block = FxHashMap::<BlockAddr, Vec<&InstanceAddr>>::default();

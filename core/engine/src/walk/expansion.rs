@@ -201,7 +201,7 @@ pub(super) fn with_instances(repetition: &Repetition, block: Value, more: Vec<(K
     let mut entries = block.entries().unwrap_or_default().to_vec();
     for (key, value) in more {
         match (repetition, key) {
-            (Repetition::Enabled(_), Key::Single) => return value,
+            (Repetition::Single | Repetition::Enabled(_), Key::Single) => return value,
             (Repetition::ForEach(_), Key::Name(name)) => entries.push((name, value)),
             (Repetition::Count(_), Key::Index(index)) if (items.len()..MOST_INSTANCES).contains(&index) => {
                 items.resize(index, Value::unknown(value.ty(), Origin::default()));

@@ -93,6 +93,14 @@ impl Walk<'_> {
         Ok(())
     }
 
+    /// Gives a resource the value of having no instances, and evaluates nothing of its block.
+    pub async fn pass_over(&self, id: NodeId) -> Result<(), Diagnostics> {
+        let Some((_, resource)) = self.graph.resource(id) else { return Ok(()) };
+        let empty = gather(&resource.repetition, self.schema(id).await?.block.ty(), Vec::new());
+        self.frames(self.graph.nodes[id].module).iter().for_each(|frame| frame.set(id, empty.clone()));
+        Ok(())
+    }
+
     /// Stored instances that are no longer declared, but that this run does not delete, stay part of their block's value.
     pub fn add_lingering<'s>(&self, id: NodeId, lingering: impl Iterator<Item = &'s InstanceAddr>, state: &State) {
         let mut by_module = FxHashMap::<_, Vec<_>>::default();
