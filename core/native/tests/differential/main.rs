@@ -2,6 +2,7 @@
 
 #[path = "../conformance/compare.rs"]
 mod compare;
+mod expressions;
 mod generator;
 #[path = "../conformance/observe.rs"]
 mod observe;
@@ -49,7 +50,7 @@ fn main() -> ExitCode {
     }
     let passed = [
         passes("sequences", options.sequences, |count| sequences::run(options.seed, count)),
-        // passes("expressions", options.expressions, |count| expressions::run(options.seed, count)),
+        passes("expressions", options.expressions, |count| expressions::run(options.seed, count)),
     ];
     if passed.contains(&false) { ExitCode::FAILURE } else { ExitCode::SUCCESS }
 }

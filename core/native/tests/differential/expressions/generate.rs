@@ -15,7 +15,7 @@ const ROOTS: [&str; 16] = [
 
 pub struct Expression {
     pub text: String,
-    /// Those that stand without a loop variable, the whole included.
+    /// Those outside loops, which can be evaluated alone.
     pub parts: Vec<String>,
 }
 
@@ -66,7 +66,7 @@ impl Generator {
         let choices = &self.sections[section];
         let choice = choices[self.rng.usize(..choices.len())];
         let text = self.fill(choice, sort, depth.saturating_sub(has_forms.into()));
-        if has_forms && self.variables.is_empty() {
+        if (has_forms || text.ends_with(')')) && self.variables.is_empty() {
             self.parts.push(text.clone());
         }
         text
