@@ -14,7 +14,7 @@ use crate::arguments::switch;
 use crate::data_folder::DataFolder;
 use crate::disk;
 use crate::machine::{Computer, catch_interrupts, setting};
-use crate::plugin::Plugins;
+use crate::plugin::{Plugins, RealProviders};
 use crate::simulation::Simulation;
 use crate::store::{Backup, DiskStores};
 use crate::terminal::Terminal;
@@ -84,7 +84,7 @@ impl Shell {
             stores.simulation = Some(simulation.clone());
             (simulation.machine(), Rc::new(simulation.providers()))
         } else {
-            (Rc::new(Computer), Rc::new(self.plugins()?))
+            (Rc::new(Computer), Rc::new(RealProviders::new(self.plugins()?, interrupt.clone())))
         };
         let stores = Rc::new(stores);
         let context = Context {
