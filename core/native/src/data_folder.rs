@@ -1,6 +1,6 @@
 //! What a working folder remembers between commands, in `.terraform/` or `TF_DATA_DIR`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
@@ -15,6 +15,8 @@ use crate::{disk, simulation};
 
 /// The list of `-plugin-dir` folders, under OpenTofu's name and in its format.
 const PLUGIN_PATH: &str = "plugin_path";
+/// Of the packages that `init` trusted where the lock file could not vouch for them.
+const ACCEPTED_HASHES: &str = "yuba-hashes.json";
 /// In the shape of OpenTofu's own record, which Yuba only reads.
 const BACKEND_RECORD: &str = "yuba-backend.json";
 const OPENTOFU_BACKEND_RECORD: &str = "terraform.tfstate";
@@ -44,6 +46,12 @@ impl DataFolder {
         DataFolder { path, selection }
     }
 
+    /// That of the root module at `root`, such as a unit of a stack.
+    pub fn of(root: &Path) -> DataFolder {
+        let DataFolder { path, selection } = DataFolder::new(false);
+        DataFolder { path: root.join(path), selection: root.join(selection) }
+    }
+
     pub fn workspace(&self) -> Result<Str, Diagnostic> {
         let selected = match setting("TF_WORKSPACE") {
             Some(name) => name,
@@ -63,6 +71,21 @@ impl DataFolder {
 
     pub fn remember_plugin_folders(&self, folders: &[String]) -> Result<(), Diagnostic> {
         self.write(PLUGIN_PATH, &folders)
+    }
+
+    /// Where `tofu init` installs them.
+    pub fn installed_providers(&self) -> PathBuf {
+        self.path.join("providers")
+    }
+
+    pub fn accepted_hashes(&self) -> Result<BTreeSet<String>, Diagnostic> {
+        self.read(ACCEPTED_HASHES)
+    }
+
+    pub fn accept_hash(&self, hash: String) -> Result<(), Diagnostic> {
+        let mut hashes = self.accepted_hashes()?;
+        hashes.insert(hash);
+        self.write(ACCEPTED_HASHES, &hashes)
     }
 
     /// `written`, with what `-backend-config` gave to `yuba init`, and in its gaps what `tofu init` settled on.

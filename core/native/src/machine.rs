@@ -1,5 +1,6 @@
 //! The real clock, random source and environment, and Ctrl-C.
 
+use std::path::PathBuf;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -34,6 +35,12 @@ impl Machine for Computer {
 /// An environment variable that is set and not empty.
 pub fn setting(name: &str) -> Option<String> {
     Computer.variable(name).filter(|value| !value.is_empty())
+}
+
+/// Where Yuba keeps what it can work out again. It may not exist yet.
+pub fn cache_folder() -> Option<PathBuf> {
+    let chosen = setting("XDG_CACHE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
+    Some(chosen.or_else(|| Some(std::env::home_dir()?.join(".cache")))?.join("yuba"))
 }
 
 /// From now on the first Ctrl-C only sets `interrupt`, and the second ends the process.

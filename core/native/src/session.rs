@@ -1,5 +1,6 @@
 //! What a command works with: the engine's context and the stores, real or simulated.
 
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -26,6 +27,8 @@ pub struct Shell {
     pub data: DataFolder,
     pub is_simulated: bool,
     proposals: Proposals,
+    /// The current folder before `-chdir`.
+    started_in: PathBuf,
 }
 
 /// How a command uses the state. By default it only reads the configured one.
@@ -47,6 +50,7 @@ pub struct Session<'a> {
 
 impl Shell {
     pub fn new(global: &Global, terminal: Rc<Terminal>) -> Result<Shell, Diagnostic> {
+        let started_in = std::env::current_dir().unwrap_or_default();
         if let Some(path) = &global.chdir {
             std::env::set_current_dir(path)
                 .map_err(|error| Diagnostic::error("Cannot enter the folder").detail(format!("{path}: {error}.")))?;
@@ -62,11 +66,11 @@ impl Shell {
         let is_simulated = global.simulate || always_simulates;
         let proposals = global.proposals.as_deref().map(str::parse).transpose()?.unwrap_or_default();
         let (folder, data) = (disk::current_folder()?, DataFolder::new(is_simulated));
-        Ok(Shell { terminal, folder, data, is_simulated, proposals })
+        Ok(Shell { terminal, folder, data, is_simulated, proposals, started_in })
     }
 
     pub fn plugins(&self) -> Result<Plugins, Diagnostic> {
-        Ok(Plugins { folders: self.data.plugin_folders()? })
+        Ok(Plugins::new(self.data.plugin_folders()?, self.started_in.clone()))
     }
 
     pub async fn open<'a>(&'a self, access: Access<'a>) -> Result<Session<'a>, Diagnostic> {

@@ -4,7 +4,6 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use serde::Deserialize;
 use yuba_lang::eval::World;
 use yuba_lang::syntax::{Block, Expr, ExprKind};
 use yuba_lang::{Diagnostic, Diagnostics, Folder, Scope, clean_path, evaluate};
@@ -13,6 +12,7 @@ use yuba_value::{Marks, Str, Type, Value, convert};
 use super::early::{Caller, Early};
 use super::files::{self, Recorder};
 use super::reader::unexpected_argument;
+use super::remote::{Manifest, not_installed};
 use super::{Call, Config, Module, ModuleNode, VersionConstraints, module, providers};
 use crate::inputs::Given;
 use crate::walk::expansion::each_instances;
@@ -69,18 +69,8 @@ struct Loader<'a> {
     modules: Vec<ModuleNode>,
     /// By folder, so that a module that is called many times is read once.
     decoded: BTreeMap<Str, Rc<Module>>,
-    installed: OnceCell<Vec<Installed>>,
+    installed: OnceCell<Manifest>,
     report: Diagnostics,
-}
-
-/// An entry of the list of modules that `tofu init` writes.
-#[derive(Deserialize)]
-#[serde(rename_all = "PascalCase")]
-struct Installed {
-    key: String,
-    source: String,
-    dir: String,
-    version: Option<String>,
 }
 
 impl<'a> Loader<'a> {
@@ -184,41 +174,19 @@ impl<'a> Loader<'a> {
         (from, source): (&str, &str),
         version: Option<&Str>,
     ) -> Result<String, Diagnostic> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "PascalCase")]
-        struct Manifest {
-            modules: Vec<Installed>,
-        }
-        let installed = self.installed.get_or_init(|| {
-            let data = self.context.machine.variable("TF_DATA_DIR").filter(|folder| !folder.is_empty());
-            let data = data.filter(|data| self.folder.kind(data).is_some()).unwrap_or_else(|| ".terraform".into());
-            let bytes = self.folder.read(&format!("{data}/modules/modules.json")).unwrap_or_default();
-            serde_json::from_slice(&bytes).map(|manifest: Manifest| manifest.modules).unwrap_or_default()
-        });
+        let manifest = self.installed.get_or_init(|| Manifest::read(self.context, self.folder));
         let key = path.steps().iter().map(|step| step.name.as_str()).collect::<Vec<_>>().join(".");
         let wanted: VersionConstraints = version.map(|text| text.parse()).transpose()?.unwrap_or_default();
-        let fits = |found: &&Installed| {
-            let version = found.version.as_ref().and_then(|version| version.parse().ok());
-            let is_same = comparable(&found.source).ends_with(&comparable(source));
-            found.key == key && is_same && (wanted.is_empty() || version.is_some_and(|v| wanted.allows(&v)))
-        };
-        installed.iter().find(fits).map(|found| clean_path(&found.dir)).ok_or_else(|| {
-            if self.folder.kind(&format!("{from}/{source}")).is_some() {
-                return Diagnostic::error("Invalid module source")
+        match manifest.folder(&key, source, &wanted) {
+            Ok(folder) if self.folder.list(&folder).is_err() => Err(not_installed(source)),
+            Err(_) if !source.starts_with('/') && self.folder.kind(&format!("{from}/{source}")).is_some() => {
+                Err(Diagnostic::error("Invalid module source")
                     .detail("A source is a local path only if it starts with `./` or `../`.")
-                    .help(format!("Did you mean `./{source}`?"));
+                    .help(format!("Did you mean `./{source}`?")))
             }
-            Diagnostic::error("Module not installed")
-                .detail(format!("`{source}` is not a local path, and Yuba downloads no modules."))
-                .help("Run `tofu init` or `tofu get` first, or copy the module in and start its source with `./`.")
-        })
+            found => found,
+        }
     }
-}
-
-/// `tofu init` records a source in full: with its registry's host, or as a Git URL.
-fn comparable(source: &str) -> String {
-    let address = source.rsplit(['@']).next().unwrap_or(source).replace(".git", "");
-    address.to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect()
 }
 
 impl ModuleNode {

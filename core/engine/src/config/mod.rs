@@ -8,6 +8,7 @@ mod overrides;
 mod providers;
 pub(crate) mod reader;
 mod refactoring;
+mod remote;
 mod resource;
 mod settings;
 mod values;

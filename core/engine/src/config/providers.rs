@@ -29,7 +29,12 @@ pub(super) fn block(block: &Block, report: &mut Diagnostics) -> (ProviderName, P
 }
 
 pub(super) fn reference(expr: &Expr, report: &mut Diagnostics) -> Option<ProviderRef> {
-    let native = unquoted(expr, report)?;
+    let mut native = unquoted(expr, report)?;
+    // The parser takes the name of the provider `null` for the value.
+    let root = if let ExprKind::Access { base, .. } = &mut native.kind { &mut **base } else { &mut native };
+    if matches!(&root.kind, ExprKind::Literal(value) if value.is_null()) {
+        root.kind = ExprKind::Name("null".into());
+    }
     let parts = native.as_reference().and_then(|(local, steps)| {
         match steps.iter().map(|step| &step.kind).collect::<Vec<_>>()[..] {
             [] => Some((local, None, None)),

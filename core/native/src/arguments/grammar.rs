@@ -123,6 +123,9 @@ pub struct Init {
     /// Accept a changed backend without bringing the state along
     #[arg(long)]
     pub reconfigure: bool,
+    /// Only warns where there is a lock file, which Yuba does not write
+    #[arg(long)]
+    pub upgrade: bool,
     #[command(flatten)]
     pub variables: Variables,
     #[command(flatten)]
@@ -134,8 +137,6 @@ pub struct Init {
 /// Scripts pass these to `init`. What they ask for holds anyway: it downloads, asks and locks nothing.
 #[derive(Args)]
 struct MootAtInit {
-    #[arg(long, hide = true)]
-    upgrade: bool,
     #[arg(long, hide = true)]
     get: bool,
     #[arg(long, hide = true)]

@@ -3,6 +3,7 @@
 mod cache;
 mod catalog;
 mod find;
+mod installed;
 mod link;
 mod log;
 mod process;
@@ -26,6 +27,7 @@ use yuba_lang::{Diagnostic, Folder};
 use cache::CacheFile;
 use catalog::Catalog;
 pub use find::Plugins;
+pub use installed::lock_file::LOCK_FILE;
 use provider::{RealProvider, unreadable};
 use server::{Host, Server};
 

@@ -1,11 +1,13 @@
 //! The command as people and scripts use it, through the built binary.
 #![expect(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
+mod finding;
 mod flags;
 mod local_store;
 mod planning;
 mod project;
 mod reading;
+mod remote_modules;
 mod saved_files;
 mod simulation;
 mod stacks;
