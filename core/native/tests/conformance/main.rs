@@ -12,27 +12,44 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use libtest_mimic::{Arguments, Failed, Trial};
-use regex_lite::Regex;
 use serde_json::Value;
 
+use observe::{Engine, YUBA, isolated};
+
+const TOFU: Engine = Engine { command: || isolated("tofu"), ..YUBA };
+
+/// The cases in which OpenTofu takes every second step, unless `WITH_TOFU=all` asks for all of `cases/`.
+const IN_TURNS: [&str; 6] = [
+    "cases/lifecycle/failed-create-before-destroy-leaves-a-deposed-object",
+    "cases/lifecycle/moved-module-combines-with-a-move-inside-it",
+    "cases/providers/deleted-file-is-drift-and-is-created-again",
+    "cases/providers/module-instances-get-their-own-provider-instances",
+    "cases/providers/null-resource-moves-to-terraform-data",
+    "cases/providers/schema-sensitive-attribute-marks-its-readers",
+];
+
 fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/conformance");
-    // Each way in which a configuration names a provider, with the provider's name as the group.
-    let mention = Regex::new(concat!(
-        r#"\b(?:resource|data|ephemeral) +"([a-z0-9]+)_|\bprovider +"([\w-]+)"|\bprovider::([\w-]+)::"#,
-        r#"|\bsource *= *"(?:[\w.]+\.\w+/)?[\w-]+/([\w-]+)""#,
-    ))?;
-    let mut trials = Vec::new();
-    for path in cases_below(&root)? {
-        let case = fs::read_to_string(&path)?;
-        let mut providers = mention.captures_iter(&case).filter_map(|groups| groups.iter().skip(1).flatten().next());
-        if providers.all(|name| name.as_str() == "terraform") {
-            let name = path.strip_prefix(&root)?.with_extension("").display().to_string();
-            trials.push(Trial::test(name, move || check(&path)));
-        }
+    if !std::env::var_os("PLUGINS").is_some_and(|folder| Path::new(&folder).is_dir()) {
+        return Err(
+            "these cases need real providers in PLUGINS: use ./dev test, or eval the output of ./dev env".into()
+        );
     }
-    if trials.is_empty() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/conformance");
+    let name_of = |path: &Path| path.strip_prefix(&root).unwrap_or(path).with_extension("").display().to_string();
+    let cases = cases_below(&root)?;
+    if cases.is_empty() {
         return Err("no cases were found".into());
+    }
+    let mut trials = Vec::new();
+    for path in cases.clone() {
+        trials.push(Trial::test(name_of(&path), move || check(&path, &YUBA)));
+    }
+    let in_turns = match std::env::var("WITH_TOFU").as_deref() {
+        Ok("all") => Vec::from_iter(cases.into_iter().filter(|path| name_of(path).starts_with("cases/"))),
+        _ => Vec::from(IN_TURNS.map(|name| root.join(format!("{name}.case")))),
+    };
+    for path in in_turns {
+        trials.push(Trial::test(format!("with-tofu/{}", name_of(&path)), move || check(&path, &TOFU)));
     }
     trials.extend(properties::trials());
     Ok(libtest_mimic::run(&Arguments::from_args(), trials).exit_code())
@@ -52,9 +69,10 @@ fn cases_below(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
     Ok(cases)
 }
 
-fn check(path: &Path) -> Result<(), Failed> {
+/// `second` takes every second step.
+fn check(path: &Path, second: &Engine) -> Result<(), Failed> {
     let recording = compare::parse(&fs::read_to_string(path.with_extension("json"))?)?;
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
-    let steps = play::play(&observe::YUBA, &fs::read_to_string(path)?)?;
+    let steps = play::play_in_turns([&YUBA, second], &fs::read_to_string(path)?)?;
     compare::compare(&recording[&*name], &Value::Array(steps), "").map_err(Failed::from)
 }

@@ -28,8 +28,16 @@ pub struct Engine {
 pub const YUBA: Engine = Engine { command: yuba, always_inits: true, fault: |_| None };
 
 fn yuba() -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_yuba"));
-    command.env_clear();
+    isolated(env!("CARGO_BIN_EXE_yuba"))
+}
+
+/// A command that sees none of the user's settings, and whose `init` looks for providers only in `PLUGINS`.
+pub fn isolated(program: &str) -> Command {
+    let mut command = Command::new(program);
+    command.env_clear().envs([("HOME", env!("CARGO_TARGET_TMPDIR")), ("CHECKPOINT_DISABLE", "1")]);
+    command.envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+    let plugins = std::env::var("PLUGINS").ok().and_then(|folder| Some(shlex::try_quote(&folder).ok()?.into_owned()));
+    command.envs(plugins.map(|folder| ("TF_CLI_ARGS_init", format!("-plugin-dir={folder}"))));
     command
 }
 

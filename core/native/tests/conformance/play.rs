@@ -11,6 +11,11 @@ use crate::observe::{Engine, Run};
 
 /// What each `plan` and `apply` step of a case came to.
 pub fn play(engine: &Engine, case: &str) -> Result<Vec<Value>, Failed> {
+    play_in_turns([engine, engine], case)
+}
+
+/// As [`play`], with the second engine taking every second step in the same folder.
+pub fn play_in_turns(engines: [&Engine; 2], case: &str) -> Result<Vec<Value>, Failed> {
     let folder = tempfile::tempdir()?;
     let mut steps = Vec::new();
     // By file, its module calls; and what they were at the last `init`.
@@ -28,6 +33,7 @@ pub fn play(engine: &Engine, case: &str) -> Result<Vec<Value>, Failed> {
             continue;
         };
         let words = shlex::split(step).unwrap_or_default();
+        let engine = engines[steps.len() % 2];
         let run = Run {
             engine,
             folder: folder.path(),
