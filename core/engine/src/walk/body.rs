@@ -31,9 +31,13 @@ pub(super) fn decode(body: &Body, schema: &BlockSchema, owner: Owner, scope: &dy
     }
     check_names(&body, schema, owner)?;
     let attributes = schema.attributes.iter().map(|(name, attribute)| {
-        let value = match (body.attribute(name), written.get(name).zip(written_as_blocks(attribute, &written, name))) {
+        let as_blocks = written.get(name).zip(written_as_blocks(attribute, &written, name));
+        let as_blocks = as_blocks.map(|(blocks, nested)| nested_blocks(name, blocks, &nested, owner, scope));
+        // `dynamic` blocks that generate nothing leave the argument unset. An empty one would remove what is there.
+        let as_blocks = as_blocks.transpose()?.filter(|value| !value.is_known() || value.children().next().is_some());
+        let value = match (body.attribute(name), as_blocks) {
             (Some(given), _) => argument(given, attribute, scope)?,
-            (None, Some((blocks, nested))) => nested_blocks(name, blocks, &nested, owner, scope)?,
+            (None, Some(value)) => value,
             (None, None) if attribute.required => return Err(missing_argument(name, owner.header).into()),
             (None, None) => Value::null(attribute.ty.clone()),
         };
