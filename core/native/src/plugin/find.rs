@@ -13,6 +13,7 @@ use super::installed::lock_file::{self, LOCK_FILE, Lock};
 use super::installed::mirror::{Mirror, Package, platform, program_in};
 use crate::data_folder::DataFolder;
 use crate::disk;
+use crate::machine::setting;
 
 pub struct Plugins {
     /// What `init -plugin-dir` was given. It also serves each unit of a stack that was given nothing itself.
@@ -72,6 +73,11 @@ impl Plugins {
         source: &ProviderSource,
         versions: &VersionConstraints,
     ) -> Result<Found, Diagnostic> {
+        if setting("TF_REATTACH_PROVIDERS").is_some() {
+            return Err(Diagnostic::error("Cannot attach to a running provider")
+                .detail("TF_REATTACH_PROVIDERS is set, but Yuba only uses providers that it starts.")
+                .help("Unset it. `dev_overrides` in the CLI configuration runs a build of your own."));
+        }
         // As in OpenTofu, a broken CLI configuration stops only what cannot do without it.
         if let Some(place) = self.cli_config().ok().and_then(|config| config.overrides.get(source)) {
             return Ok(Found { program: program_in(place, source)?, version: None, unchecked_hash: None });

@@ -145,6 +145,7 @@ fn a_development_override_passes_by_versions_and_the_lock_file() {
     write_program(&project, "build/terraform-provider-toy", "");
     project.write("home/.tofurc", "provider_installation {\n  dev_overrides {\n    \"acme/toy\" = \"build\"\n  }\n}\n");
     assert_has(&project.ok("init"), "from `dev_overrides`: build/terraform-provider-toy");
+    project.with("TF_REATTACH_PROVIDERS", "{}").fails("init", "TF_REATTACH_PROVIDERS is set");
 }
 
 #[test]
