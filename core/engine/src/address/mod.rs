@@ -148,6 +148,13 @@ impl PartialOrd for ModuleAddr {
     }
 }
 
+impl BlockAddr {
+    /// Whether it lies in one of these module calls, at any depth.
+    pub(crate) fn is_in(&self, calls: &[ModuleAddr]) -> bool {
+        calls.iter().any(|call| self.module.steps().starts_with(call.steps()))
+    }
+}
+
 impl InstanceAddr {
     pub fn block(&self) -> BlockAddr {
         BlockAddr { module: self.module.without_keys(), resource: self.resource.clone() }

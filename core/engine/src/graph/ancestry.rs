@@ -9,7 +9,7 @@ use yuba_lang::Span;
 use yuba_value::Str;
 
 use super::{Graph, Item, NodeId};
-use crate::{BlockAddr, Mode};
+use crate::{BlockAddr, Mode, ModuleAddr};
 
 /// A state lists every ancestor of each resource, which grows with the square of a chain's length.
 /// Past this many, it lists only the nearest; the order of deletes still follows from those.
@@ -69,22 +69,44 @@ impl Graph<'_> {
         blocks.into()
     }
 
-    /// The resources whose pending changes make this data source or ephemeral resource wait for apply.
-    pub fn awaited_resources(&self, id: NodeId) -> Vec<NodeId> {
-        let all_behind = |id| self.resource_ancestors(id, usize::MAX).unwrap_or_default();
+    /// What a data source or ephemeral resource waits for, and whether for all that is behind each as well.
+    fn awaited(&self, id: NodeId) -> Vec<(NodeId, bool)> {
         if self.resource(id).is_some_and(|(_, resource)| resource.lifecycle.has_conditions()) {
-            return all_behind(id);
+            return self.nodes[id].needs.iter().map(|&need| (need, true)).collect();
         }
         let own = self.nodes[id].awaits.iter().map(|&awaited| (awaited, self.resource(awaited).is_none()));
         let modules = std::iter::successors(Some(self.nodes[id].module), |&index| self.config.modules[index].parent);
         let calls = modules.filter_map(|module| self.openings.get(&module)).map(|&open| &self.nodes[open]);
-        let inherited = calls.flat_map(|call| call.awaits.iter().map(|&awaited| (awaited, true)));
+        own.chain(calls.flat_map(|call| call.awaits.iter().map(|&awaited| (awaited, true)))).collect()
+    }
+
+    /// The resources whose pending changes make this data source or ephemeral resource wait for apply.
+    pub fn awaited_resources(&self, id: NodeId) -> Vec<NodeId> {
         let mut awaited = Vec::new();
-        for (id, with_ancestors) in own.chain(inherited) {
+        for (id, with_ancestors) in self.awaited(id) {
             awaited.extend(self.resource(id).map(|_| id));
-            awaited.extend(if with_ancestors { all_behind(id) } else { Vec::new() });
+            awaited
+                .extend(with_ancestors.then(|| self.resource_ancestors(id, usize::MAX)).flatten().unwrap_or_default());
         }
         awaited
+    }
+
+    /// The modules that it waits for as a whole.
+    pub fn awaited_modules(&self, id: NodeId) -> Vec<ModuleAddr> {
+        let mut flags = vec![false; self.nodes.len()];
+        self.awaited(id).into_iter().for_each(|(id, with_ancestors)| flags[id] |= with_ancestors);
+        self.add_ancestors(&mut flags);
+        self.whole_modules(&flags)
+    }
+
+    /// The modules whose end is flagged.
+    pub fn whole_modules(&self, flags: &[bool]) -> Vec<ModuleAddr> {
+        let ends = self
+            .nodes
+            .iter()
+            .zip(flags)
+            .filter(|(node, is_flagged)| **is_flagged && matches!(node.item, Item::Close(_)));
+        ends.map(|(node, _)| self.config.modules[node.module].path.clone()).collect()
     }
 
     /// The nearest declarations that could have made a value in this node ephemeral.

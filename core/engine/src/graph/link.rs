@@ -130,6 +130,15 @@ impl<'a> Linker<'_, 'a> {
     }
 
     fn import(&mut self, import: &Import) {
+        if let (0, Some(named), Some((_, resource))) =
+            (self.graph.nodes[self.id].module, &import.provider, self.graph.resource(self.id))
+            && (resource.provider.span.is_none() || resource.provider.name != named.name)
+        {
+            let error = Diagnostic::error("Invalid import").or_at(named.span.as_ref());
+            let error =
+                error.detail("An import uses its resource's provider, and may only repeat that `provider` argument.");
+            self.report.push(error.help("Name the provider in the `resource` block."));
+        }
         self.place = Place::plain(0);
         import.for_each.iter().for_each(|expr| self.expr(expr, &[]));
         self.place.has_each = import.for_each.is_some();

@@ -20,7 +20,7 @@ impl<'a> Graph<'a> {
         let module = &*self.config.modules[index].module;
         for (name, block) in &module.providers {
             let is_passed = self.config.call(index).is_some_and(|call| call.providers.contains_key(name));
-            if !(index > 0 && is_empty_provider(block) && (is_passed || name.alias.is_none())) {
+            if !(is_passed && is_empty_provider(block)) {
                 let source = module.provider_source(&name.local);
                 let id = self.add(index, Item::Provider(source.clone(), Some((name, block))));
                 self.providers.insert((index, source, name.alias.clone()), id);

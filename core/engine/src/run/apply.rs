@@ -14,12 +14,12 @@ use super::outputs::apply_outputs;
 use super::selection::Selection;
 use super::validate::start_providers;
 use super::{interrupted, stored_providers};
-use crate::graph::Graph;
+use crate::graph::{Graph, Item, Node};
 use crate::inputs::{Given, settle};
 use crate::provider::Pool;
 use crate::walk::{Phase, Walk, schedule};
 use crate::{Action, BlockAddr, Change, Config, Context, Goal, Inputs, InstanceAddr, Mode, Plan, State, Statefile};
-use crate::{Event, Operation, Stage};
+use crate::{Check, Event, Operation, Stage};
 
 /// With the time that a save takes, this keeps every finished operation durable within a second.
 const SAVE_AFTER: Duration = Duration::from_millis(300);
@@ -130,6 +130,18 @@ fn bind_variables(
     if report.has_errors() { Err(report) } else { Ok(bound) }
 }
 
+/// A module's output that nothing reads is not looked at again, and neither are its preconditions.
+fn without_unused_outputs(graph: &Graph, wanted: Vec<bool>) -> Vec<bool> {
+    let is_passive = |node: &Node| match node.item {
+        Item::Output(..) => node.module > 0,
+        _ => matches!(node.item, Item::Local(_) | Item::Close(_)),
+    };
+    let mut is_used =
+        Vec::from_iter(graph.nodes.iter().zip(&wanted).map(|(node, &is_wanted)| is_wanted && !is_passive(node)));
+    graph.add_ancestors(&mut is_used);
+    is_used
+}
+
 impl<'a> Applier<'a> {
     fn new(walk: &'a Walk<'a>, plan: &'a Plan, statefile: &'a Statefile) -> Applier<'a> {
         let is_wanted = |change: &&Change| !matches!(change.action, Action::Delete | Action::Forget);
@@ -160,7 +172,9 @@ impl<'a> Applier<'a> {
     fn wanted(&self) -> Vec<bool> {
         let (graph, plan) = (self.walk.graph, self.plan);
         let mut wanted = match plan.options.goal {
-            Goal::Converge => return Selection::new(graph, &plan.prior_state, &plan.options).wanted,
+            Goal::Converge => {
+                return without_unused_outputs(graph, Selection::new(graph, &plan.prior_state, &plan.options).wanted);
+            }
             Goal::Destroy | Goal::RefreshOnly => vec![false; graph.nodes.len()],
         };
         // Nothing is evaluated but unknown outputs, and what configures the providers that have something to delete.
@@ -241,7 +255,12 @@ impl<'a> Applier<'a> {
         }
         apply_outputs(&mut state, self.plan, self.walk.graph.config, &self.walk.outputs.borrow());
         state.checks = match self.plan.options.goal {
-            Goal::Converge => self.walk.checks(),
+            Goal::Converge => {
+                // What was not looked at again keeps the plan's verdict.
+                let latest =
+                    |(now, planned): (Check, &Check)| if now.instances.is_empty() { planned.clone() } else { now };
+                self.walk.checks().into_iter().zip(&self.plan.checks).map(latest).collect()
+            }
             Goal::RefreshOnly => self.plan.checks.clone(),
             Goal::Destroy => Vec::new(),
         };

@@ -29,7 +29,7 @@ impl Planner<'_> {
 
     /// Of the `stored` instances of block `id`: those that are not declared, and all deposed objects.
     pub async fn unwanted(&self, id: Option<NodeId>, stored: &[InstanceAddr]) -> Result<(), Diagnostics> {
-        let mut objects = self.objects(stored.iter().filter(|address| self.selection.covers(id, address)));
+        let mut objects = self.objects(stored.iter().filter(|address| self.selection.covers_stored(id, address)));
         objects.retain(|(address, deposed)| deposed.is_some() || !self.declared.borrow().contains(address));
         if objects.is_empty() {
             return Ok(());

@@ -23,16 +23,7 @@ impl Applier<'_> {
             match change {
                 _ if self.cannot_save.get() => Err(Diagnostics::default()),
                 _ if site.address.resource.mode == Mode::Ephemeral => site.open(!self.is_needed[id]).await,
-                Some(change) => {
-                    site.preconditions()?;
-                    let value = match change.action {
-                        Action::NoOp => change.after.value(),
-                        Action::Read => self.read(site).await?,
-                        _ => self.write(site, change, &dependencies).await?,
-                    };
-                    site.postconditions(&value)?;
-                    Ok(Some(value))
-                }
+                Some(change) => self.carry_out(site, change, &dependencies).await.map(Some),
                 None => {
                     if let Some(unreached) = self.unreached.borrow_mut().get_mut(&site.address.block()) {
                         unreached.remove(&site.address);
@@ -50,6 +41,24 @@ impl Applier<'_> {
         let unreached = self.walk.graph.block(id).and_then(|block| self.unreached.borrow_mut().remove(&block));
         self.walk.add_lingering(id, unreached.into_iter().flatten(), &self.plan.prior_state);
         Ok(())
+    }
+
+    async fn carry_out(
+        &self,
+        site: &Site<'_>,
+        change: &Change,
+        dependencies: &Arc<[BlockAddr]>,
+    ) -> Result<Value, Diagnostics> {
+        // As in OpenTofu, a replacement that cannot even start has set its old object aside all the same.
+        site.preconditions().inspect_err(|_| self.set_aside(change))?;
+        let value = match change.action {
+            Action::NoOp => change.after.value(),
+            Action::Read => self.read(site).await?,
+            _ => self.write(site, change, dependencies).await?,
+        };
+        // The old object outlives a new one that fails its postconditions.
+        site.postconditions(&value).inspect_err(|_| drop(self.deposed.borrow_mut().remove(&site.address)))?;
+        Ok(value)
     }
 
     async fn read(&self, site: &Site<'_>) -> Result<Value, Diagnostics> {
@@ -80,8 +89,8 @@ impl Applier<'_> {
             // The delete failed, and said why.
             return Err(Diagnostics::default());
         }
-        let (config, client) = (known_config(site)?, site.client()?);
-        client.validate(&config).await?;
+        let (config, client) = (known_config(site).inspect_err(|_| self.set_aside(change))?, site.client()?);
+        client.validate(&config).await.inspect_err(|_| self.set_aside(change))?;
         let prior = match current.as_ref().filter(|_| is_update) {
             Some(object) => Remote { value: change.before.value(), private: object.private.clone() },
             None => client.nothing(),
@@ -118,7 +127,7 @@ impl Applier<'_> {
                 ..kept
             };
             let object = client.encode(&result, object)?;
-            self.set_aside(&client, change);
+            self.set_aside(change);
             self.state.borrow_mut().put(address, None, client.provider_address(), object);
         }
         if action != Action::NoOp {
@@ -133,10 +142,10 @@ impl Applier<'_> {
     }
 
     /// Makes room for the new object of a `create_before_destroy` replacement.
-    fn set_aside(&self, client: &Client, change: &Change) {
+    fn set_aside(&self, change: &Change) {
         let mut state = self.state.borrow_mut();
         let Some(instance) =
-            state.instances.get_mut(client.address).filter(|_| change.action == Action::CreateThenDelete)
+            state.instances.get_mut(&change.address).filter(|_| change.action == Action::CreateThenDelete)
         else {
             return;
         };
@@ -146,7 +155,7 @@ impl Applier<'_> {
         let keys = (0..).map(|step| Str::from(format!("{:08x}", u32::from_be_bytes(bytes).wrapping_add(step))));
         let key = keys.into_iter().find(|key| !instance.deposed.contains_key(key)).unwrap_or_default();
         instance.deposed.insert(key.clone(), old);
-        self.deposed.borrow_mut().insert(client.address.clone(), key);
+        self.deposed.borrow_mut().insert(change.address.clone(), key);
     }
 
     /// Deletes or forgets: a whole change, or half of a replacement.

@@ -18,7 +18,8 @@ use crate::moves::Moves;
 use crate::provider::Remote;
 use crate::walk::{Client, Proposed, Site, Walk};
 use crate::{
-    Action, BlockAddr, Change, Goal, InstanceAddr, Mode, ModuleAddr, Object, Plan, PlanOptions, Reason, State,
+    Action, BlockAddr, Change, Goal, InstanceAddr, Mode, ModuleAddr, Object, Plan, PlanOptions, ProviderSource, Reason,
+    State,
 };
 
 pub(super) struct Planner<'a> {
@@ -114,6 +115,13 @@ impl<'a> Planner<'a> {
             creates_first: self.creates_first[id],
             imports: if self.options.goal == Goal::Converge { Imports::new(walk, &block)? } else { Imports::default() },
         };
+        let awaits_dropped = block.resource.mode != Mode::Managed && !self.dropped.is_empty() && {
+            let modules = walk.graph.awaited_modules(id);
+            self.dropped
+                .iter()
+                .flat_map(|(blocks, _)| blocks)
+                .any(|gone| gone.resource.mode == Mode::Managed && gone.is_in(&modules))
+        };
         let work = async |site: &Site| {
             self.declared.borrow_mut().insert(site.address.clone());
             match block.resource.mode {
@@ -122,8 +130,10 @@ impl<'a> Planner<'a> {
                     Ok(stored_value(site, &self.state.borrow()))
                 }
                 Mode::Managed => self.managed(site, &shared).await,
-                Mode::Data => self.data(site, self.must_wait(site, &awaited)).await,
-                Mode::Ephemeral => site.open(!self.is_needed[id] || self.must_wait(site, &awaited)).await,
+                Mode::Data => self.data(site, awaits_dropped || self.must_wait(site, &awaited)).await,
+                Mode::Ephemeral => {
+                    site.open(!self.is_needed[id] || awaits_dropped || self.must_wait(site, &awaited)).await
+                }
             }
         };
         walk.each_instance(id, work).await?;
@@ -361,6 +371,12 @@ impl<'a> Planner<'a> {
         plan.drift = self.drift.into_inner();
         plan.drift.sort_by(|a, b| a.address.cmp(&b.address));
         plan.prior_state = self.state.into_inner();
+        // OpenTofu reports no drift for a provider that neither the configuration nor the state needs any more.
+        let stored: BTreeSet<_> = plan.prior_state.instances.values().map(|found| &found.provider.source).collect();
+        let required = &self.walk.graph.config.required_providers;
+        let is_needed =
+            |source: &ProviderSource| source.is_builtin() || required.contains_key(source) || stored.contains(source);
+        plan.drift.retain(|change| is_needed(&change.provider.source));
     }
 }
 

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::graph::{Graph, Item, NodeId};
-use crate::{BlockAddr, Goal, InstanceAddr, Mode, PlanOptions, State, Target};
+use crate::{BlockAddr, Goal, InstanceAddr, Mode, ModuleAddr, PlanOptions, State, Target};
 
 /// Every node, but for providers that nothing uses.
 pub(super) fn everything(graph: &Graph, state: Option<&State>) -> Vec<bool> {
@@ -29,6 +29,8 @@ pub(super) struct Selection<'a> {
     pub wanted: Vec<bool>,
     /// Resources that a target names, as opposed to those that a target needs: only these are split by instance.
     named: Vec<bool>,
+    /// Modules that a target needs whole, and so with the resources that were removed from them.
+    whole_modules: Vec<ModuleAddr>,
     /// What a destroy covers.
     pub doomed: Vec<InstanceAddr>,
 }
@@ -41,7 +43,7 @@ impl<'a> Selection<'a> {
         let ids = || 0..graph.nodes.len();
         let named: Vec<_> = ids().map(|id| touched(&options.targets, id)).collect();
         let doomed = if options.goal == Goal::Destroy { doomed(state, options) } else { Vec::new() };
-        let mut selection = Selection { options, wanted: named.clone(), named, doomed };
+        let mut selection = Selection { options, wanted: named.clone(), named, whole_modules: Vec::new(), doomed };
         if !selection.is_partial() {
             selection.wanted = everything(graph, Some(state));
             return selection;
@@ -52,8 +54,13 @@ impl<'a> Selection<'a> {
             selection.wanted =
                 ids().map(|id| graph.resource(id).is_some() && !below[id] && !touched(&whole, id)).collect();
         }
-        let covered = state.instances.iter().filter(|(address, _)| {
-            selection.covers(None, address) && graph.of_block(&address.block()).is_none_or(|id| selection.wanted[id])
+        if !options.targets.is_empty() {
+            graph.add_ancestors(&mut selection.wanted);
+            selection.whole_modules = graph.whole_modules(&selection.wanted);
+        }
+        let covered = state.instances.iter().filter(|(address, _)| match graph.of_block(&address.block()) {
+            Some(id) => selection.wanted[id] && selection.covers(Some(id), address),
+            None => selection.covers_stored(None, address),
         });
         let doomed = selection.doomed.iter().filter_map(|address| state.instances.get_key_value(address));
         let mut wanted = selection.wanted.clone();
@@ -83,6 +90,10 @@ impl<'a> Selection<'a> {
 
     pub fn is_partial(&self) -> bool {
         !(self.options.targets.is_empty() && self.options.excludes.is_empty())
+    }
+
+    pub fn covers_stored(&self, id: Option<NodeId>, address: &InstanceAddr) -> bool {
+        self.covers(id, address) || (id.is_none() && address.block().is_in(&self.whole_modules))
     }
 
     /// `id` is the instance's block, if the configuration has one.
