@@ -35,9 +35,12 @@ pub(super) fn weave<'a>(graph: &Graph, plan: &'a Plan, tasks: &mut Vec<Task>) ->
             deletes.changes.iter().filter_map(|change| graph.provider_of_stored(&change.address, &change.provider));
         let waits = providers.collect::<BTreeSet<_>>().into_iter().map(|on| Wait { on, needs_success: true }).collect();
         tasks.push(Task { is_wanted: true, waits });
-        by_block.entry(block).or_default().push((first + index, deletes.is_late));
+        // To forget touches nothing real, so it waits for nothing and holds nothing up.
+        if deletes.changes.iter().any(|change| change.action != Action::Forget) {
+            by_block.entry(block).or_default().push((first + index, deletes.is_late));
+        }
     }
-    let writers = writers(graph, plan);
+    let writers = if by_block.is_empty() { BTreeMap::new() } else { writers(graph, plan) };
     // Each entry reads: the first task waits on the second.
     let mut orders = Vec::new();
     let mut around = |writer: NodeId, (delete, is_late): (usize, bool), strength, needs_success| {
@@ -98,17 +101,21 @@ fn checks_last(graph: &Graph, plan: &Plan, tasks: &mut Vec<Task>) -> Vec<Order> 
     nested.into_iter().map(|(id, ..)| (id, wait, Some(Strength::Weak))).collect()
 }
 
-/// The blocks that create or update something, with what their objects depended on until now.
-fn writers<'a>(graph: &Graph, plan: &'a Plan) -> BTreeMap<BlockAddr, (NodeId, BTreeSet<&'a BlockAddr>)> {
-    let mut writers = BTreeMap::new();
+/// The blocks that create or update something, with what their objects depended on until now, or a new one will.
+fn writers(graph: &Graph, plan: &Plan) -> BTreeMap<BlockAddr, (NodeId, BTreeSet<BlockAddr>)> {
+    let (mut writers, mut has_new) = (BTreeMap::new(), BTreeSet::new());
     for change in
         plan.changes.iter().filter(|c| matches!(c.action, Action::Create | Action::Update) || c.action.is_replace())
     {
         let block = change.address.block();
         let Some(id) = graph.of_block(&block) else { continue };
-        let stored =
-            plan.prior_state.object(&change.address, None).into_iter().flat_map(|object| &*object.dependencies);
-        writers.entry(block).or_insert_with(|| (id, BTreeSet::new())).1.extend(stored);
+        let stored = plan.prior_state.object(&change.address, None);
+        let dependencies = &mut writers.entry(block).or_insert_with(|| (id, BTreeSet::new())).1;
+        match stored {
+            Some(object) => dependencies.extend(object.dependencies.iter().cloned()),
+            None if has_new.insert(id) => dependencies.extend(graph.dependencies(id).iter().cloned()),
+            None => {}
+        }
     }
     writers
 }
@@ -132,7 +139,7 @@ fn group(plan: &Plan) -> BTreeMap<(BlockAddr, bool), Deletes<'_>> {
         let group = groups.entry((block, is_late)).or_default();
         group.is_late = is_late;
         group.changes.push(change);
-        group.dependencies.extend(&*object.dependencies);
+        group.dependencies.extend(object.dependencies.iter().filter(|_| change.action != Action::Forget));
     }
     groups
 }
