@@ -9,7 +9,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use yuba_value::{Marks, Path, Stored, Str, Value};
 
-use crate::{InstanceAddr, MemoryFiles, Proposals, ProviderAddr, Schemas, State, Target};
+use crate::{InstanceAddr, MemoryFiles, Proposals, ProviderAddr, ProviderSource, Schemas, State, Target};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Plan {
@@ -35,6 +35,7 @@ pub struct Plan {
     /// After moves and refresh, with the data sources that were read. Its serial and lineage are those of the statefile.
     pub prior_state: State,
     pub schemas: Schemas,
+    pub(crate) provider_versions: BTreeMap<ProviderSource, Str>,
     /// Resource types whose simulated behaviour is a guess.
     pub guessed_types: BTreeSet<Str>,
     /// The root module's folder, and the files that the configuration was read from. See [`Plan::config`].

@@ -98,6 +98,11 @@ pub struct Signature {
 
 #[async_trait(?Send)]
 pub trait Provider {
+    /// A plan is applied only by the version that made it.
+    fn version(&self) -> Option<Str> {
+        None
+    }
+
     /// Of the `provider` block.
     fn config_schema(&self) -> Schema;
 

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use yuba_lang::Diagnostic;
+use yuba_value::Str;
 
 use super::Provider;
 use super::builtin::Builtin;
@@ -37,6 +38,15 @@ impl<'a> Pool<'a> {
 
     pub fn started(&self, source: &ProviderSource) -> Option<Rc<dyn Provider>> {
         self.first.borrow().get(source)?.clone().ok()
+    }
+
+    /// Of the providers that have been started.
+    pub fn versions(&self) -> BTreeMap<ProviderSource, Str> {
+        let started = self.first.borrow();
+        started
+            .iter()
+            .filter_map(|(source, provider)| Some((source.clone(), provider.as_ref().ok()?.version()?)))
+            .collect()
     }
 
     /// For schemas, validation and functions. It may be configured or not.

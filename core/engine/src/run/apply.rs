@@ -70,6 +70,7 @@ pub async fn apply(context: &Context, plan: &Plan, inputs: &Inputs, statefile: &
     let (mut graph, mut report) = Graph::new(&config, stored_providers(&plan.prior_state));
     let pool = Pool::new(context, &config);
     report.extend(start_providers(&mut graph, &pool).await);
+    report.extend(changed_providers(plan, &pool).await);
     if report.has_errors() {
         return refused(report);
     }
@@ -78,6 +79,19 @@ pub async fn apply(context: &Context, plan: &Plan, inputs: &Inputs, statefile: &
     let applier = Applier::new(&walk, plan, statefile);
     Box::pin(walk.attended(applier.run(), async || applier.save_if_due().await)).await;
     applier.conclude().await
+}
+
+async fn changed_providers(plan: &Plan, pool: &Pool<'_>) -> Diagnostics {
+    let mut report = Diagnostics::default();
+    for (source, planned) in &plan.provider_versions {
+        let now = pool.any(source).await.ok().and_then(|provider| provider.version());
+        report.extend(now.filter(|now| now != planned).map(|now| {
+            Diagnostic::error("A provider has changed")
+                .detail(format!("The plan was made with version {planned} of {source}, and this is {now}."))
+                .help("Plan again, or put that version back.")
+        }));
+    }
+    report
 }
 
 fn check_plan(plan: &Plan, statefile: &Statefile) -> Result<(), Diagnostic> {

@@ -120,6 +120,7 @@ async fn fill(plan: &mut Plan, context: &Context, config: &Config, given: &BTree
         // For showing what `-target` left alone. Nothing is lost if its provider is missing.
         let _ = pool.schema(&instance.provider.source, &address.resource).await;
     }
+    plan.provider_versions = pool.versions();
     plan.schemas = pool.schemas.take();
     report
 }

@@ -50,10 +50,10 @@ impl Plugins {
         folder: &Folder,
         source: &ProviderSource,
         versions: &VersionConstraints,
-    ) -> Result<PathBuf, Diagnostic> {
+    ) -> Result<Found, Diagnostic> {
         let found = self.choose(folder, source, versions)?;
-        match found.unchecked_hash {
-            Some(hash) if !DataFolder::of(folder.path.as_ref()).accepted_hashes()?.contains(&hash) => {
+        match &found.unchecked_hash {
+            Some(hash) if !DataFolder::of(folder.path.as_ref()).accepted_hashes()?.contains(hash) => {
                 Err(Diagnostic::error("Provider not verified")
                     .detail(format!(
                         "For {source}, {} has only hashes of zip archives. They cannot vouch for {}.",
@@ -62,7 +62,7 @@ impl Plugins {
                     ))
                     .help(format!("To trust it as it is now, run `yuba init` or `tofu init` in `{}`.", folder.label)))
             }
-            _ => Ok(found.program),
+            _ => Ok(found),
         }
     }
 

@@ -88,10 +88,10 @@ impl Providers for RealProviders {
         source: &ProviderSource,
         versions: &VersionConstraints,
     ) -> Result<Rc<dyn Provider>, Diagnostic> {
-        let program = self.plugins.find(folder, source, versions)?;
+        let find::Found { program, version, .. } = self.plugins.find(folder, source, versions)?;
         let host = self.host.get_or_init(|| Host::new(self.interrupt.clone()).map(Rc::new)).clone()?;
         let server = Server::new(host, source.clone(), program.clone());
         let catalog = self.catalog(&server, &program).await?;
-        Ok(Rc::new(RealProvider { server, catalog }))
+        Ok(Rc::new(RealProvider { server, catalog, version }))
     }
 }

@@ -20,6 +20,7 @@ const ACCEPTS: Option<Accepts> = Some(Accepts { write_only: true });
 pub struct RealProvider {
     pub server: Server,
     pub catalog: Rc<Catalog>,
+    pub version: Option<yuba_engine::Version>,
 }
 
 pub fn unreadable(source: &ProviderSource, what: &str, why: impl Display) -> Diagnostic {
@@ -101,6 +102,10 @@ async fn judged(work: impl Future<Output = Result<calls::Verdict, Diagnostic>>) 
 
 #[async_trait(?Send)]
 impl Provider for RealProvider {
+    fn version(&self) -> Option<Str> {
+        self.version.as_ref().map(|version| version.to_string().into())
+    }
+
     fn config_schema(&self) -> Schema {
         self.catalog.config.clone()
     }

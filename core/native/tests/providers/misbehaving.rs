@@ -77,3 +77,16 @@ fn one_that_dies_in_an_apply() {
         project.ok("plan -detailed-exitcode -var hold=1ms");
     }
 }
+
+#[test]
+fn one_of_another_version_does_not_apply_a_saved_plan() {
+    let package = crate::mirror::time_package();
+    let program = std::fs::read_dir(&package).unwrap().map(|entry| entry.unwrap().path()).find(|path| path.is_file());
+    let source = "registry.opentofu.org/hashicorp/time";
+    let project =
+        with_script(r#"resource "time_static" "a" {}"#, source, &format!("exec '{}'", program.unwrap().display()));
+    project.ok("plan -out=saved");
+    let versions = project.path(&format!("mirror/{source}"));
+    std::fs::rename(versions.join("1.0.0"), versions.join("1.1.0")).unwrap();
+    project.fails("apply saved", "version 1.0.0");
+}
