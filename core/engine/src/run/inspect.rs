@@ -52,7 +52,7 @@ pub async fn schemas_of(context: &Context, config: &Config, state: &State) -> Re
         if instance.objects().any(|(_, object)| object.schema_version != schema.version) {
             return Err(Diagnostic::error("The state follows another schema")
                 .detail(format!("{address} was stored by another version of its provider."))
-                .help("`yuba apply -refresh-only` brings the state up to date.")
+                .help("If that version was older, `yuba apply -refresh-only` upgrades the state. If newer, use it.")
                 .into());
         }
     }

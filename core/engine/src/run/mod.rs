@@ -31,5 +31,6 @@ fn stored_providers(state: &State) -> BTreeSet<ProviderSource> {
 }
 
 fn interrupted() -> Diagnostic {
-    Diagnostic::error("Interrupted").detail("The operations under way were finished, and no new one was started.")
+    Diagnostic::error("Interrupted")
+        .detail("No new operation was started. Those under way were asked to stop, and waited for.")
 }

@@ -59,7 +59,10 @@ pub(super) async fn start_providers(graph: &mut Graph<'_>, pool: &Pool<'_>) -> D
         if let Err(error) = pool.schema(source, name).await {
             // A provider that cannot start is reported once, not for each of its resources.
             if pool.started(source).is_some() || missing.insert(source.clone()) {
-                report.push(error.or_at(Some(&resource.span)));
+                let required = graph.config.modules.iter().flat_map(|node| node.module.required_providers.values());
+                let mut required =
+                    required.filter(|required| required.source == *source && pool.started(source).is_none());
+                report.push(error.or_at(Some(required.next().map_or(&resource.span, |required| &required.span))));
             }
             let provider = graph.bindings[&id].provider;
             graph.nodes[provider].is_broken |= pool.started(source).is_none();

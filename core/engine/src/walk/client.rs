@@ -173,7 +173,10 @@ impl<'a> Client<'a> {
         let Remote { value, private } = match was {
             Some(was) => self.settle(provider.move_from(self.subject(), was, object.raw()).await)?,
             None if object.schema_version > self.schema.version => {
-                let detail = format!("{} was stored by a newer version of its provider.", self.address);
+                let detail = format!(
+                    "{} is stored in schema version {}, and this version of its provider knows only up to {}.",
+                    self.address, object.schema_version, self.schema.version
+                );
                 return Err(Diagnostic::error("Provider is too old")
                     .detail(detail)
                     .help("Use the newer version.")

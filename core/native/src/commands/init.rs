@@ -20,6 +20,11 @@ pub async fn run(shell: &Shell, flags: &Init) -> Ending {
     if !flags.plugin_dir.is_empty() {
         // As in OpenTofu, an empty value forgets the folders.
         let folders: Vec<_> = flags.plugin_dir.iter().filter(|folder| !folder.is_empty()).cloned().collect();
+        let is_typo = !folders.is_empty() && !folders.iter().any(|folder| std::path::Path::new(folder).is_dir());
+        if is_typo && shell.data.plugin_folders().is_ok_and(|earlier| !earlier.is_empty()) {
+            let detail = format!("`-plugin-dir` names no folder that exists: {}.", folders.join(", "));
+            return Err(Diagnostic::error("No such folder").detail(detail).help("The earlier setting stays.").into());
+        }
         shell.data.remember_plugin_folders(&folders)?;
     }
     let entries = shell.folder.list(".").map_err(|error| disk::cannot_read(".".as_ref(), &error))?;

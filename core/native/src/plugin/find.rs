@@ -184,7 +184,7 @@ impl Request<'_> {
         let others = BTreeSet::from_iter(self.packages_in(searched).map(|package| package.version));
         let others = match Vec::from_iter(others.iter().map(Version::to_string)).join(", ") {
             none if none.is_empty() => none,
-            list => format!(" These versions are: {list}."),
+            list => format!(" Other versions are there: {list}."),
         };
         Diagnostic::error("Provider not installed").detail(format!("{wanted} is not in {places}.{others}")).help(
             format!(

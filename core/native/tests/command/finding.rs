@@ -51,6 +51,7 @@ fn the_newest_allowed_version_is_chosen_and_the_folders_are_remembered() {
         .map(|(mirror, version)| install(&project, mirror, version));
     project.write("a/registry.opentofu.org/acme/toy/1.12.0/plan9_mips/terraform-provider-toy", "");
     assert_has(&project.ok("init -plugin-dir=a -plugin-dir=b"), &format!("acme/toy 1.10.0: {newest}"));
+    project.fails("init -plugin-dir=typo", "No such folder");
     assert_has(&project.ok("init"), &newest);
     assert!(!project.path(LOCK_FILE).exists());
     project.fails("init -plugin-dir=", "Provider not installed");
@@ -60,7 +61,7 @@ fn the_newest_allowed_version_is_chosen_and_the_folders_are_remembered() {
 fn a_missing_provider_says_where_it_was_sought_and_how_to_get_it() {
     let project = needing(">= 2");
     install(&project, "mirror", "1.0.0");
-    for part in ["mirror, typo (no such folder)", "These versions are: 1.0.0.", "Run `tofu init`"] {
+    for part in ["mirror, typo (no such folder)", "Other versions are there: 1.0.0.", "Run `tofu init`"] {
         project.fails("init -plugin-dir=mirror -plugin-dir=typo", part);
     }
 }

@@ -118,7 +118,8 @@ fn section<'a>(screen: &mut Screen, title: &str, changes: impl IntoIterator<Item
             screen.say(Style::Strong, title);
         }
         screen.gap();
-        screen.lines(change_lines(change, Fold::Unchanged));
+        // All of an imported object is shown, so that a reader can tell that it is the right one.
+        screen.lines(change_lines(change, if change.is_import { Fold::Nothing } else { Fold::Unchanged }));
     }
 }
 

@@ -51,6 +51,7 @@ pub struct ChangeView {
     pub remarks: Vec<String>,
     pub notes: Vec<NoteView>,
     pub is_guess: bool,
+    pub is_import: bool,
     /// False for drift that takes no part in any planned change.
     pub is_relevant: bool,
     pub place: Option<Place>,
@@ -128,6 +129,7 @@ impl<'a> Viewer<'a> {
             remarks: wording::remarks(change),
             notes: change.notes.iter().map(|note| wording::note(note, change)).collect(),
             is_guess: self.plan.guessed_types.contains(&resource.ty),
+            is_import: change.importing.is_some(),
             is_relevant: true,
             place: self.config.resource(module, resource).map(|block| Place::of(&block.span)),
             diff,
