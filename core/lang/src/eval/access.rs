@@ -192,7 +192,12 @@ fn splat_items(source: &Value, each: &[Step], span: &Span, scope: &dyn Scope, fa
             .help("Use a `for` expression, which gives a tuple.");
         return faults.fail(error.at(span));
     }
-    Value::list(Type::Any, results)
+    let list = Value::list(Type::Any, results);
+    if matches!(source.kind(), Kind::Set(_)) && !source.has_known_length() && !list.is_wholly_known() {
+        // An unknown may sort anywhere in the set, or turn out to be another of its members.
+        return Value::refined(list.ty(), source.range(), source.origin()).with_marks(list.deep_marks());
+    }
+    list
 }
 
 fn splat_type(source: &Type, each: &[Step], scope: &dyn Scope, faults: &mut Faults) -> Type {

@@ -150,7 +150,6 @@ fn resolving_an_unknown_only_refines_a_result() {
         // These walk a set with unknown elements in its present order, which changes once they are known.
         "{ for v in a : b => v... }",
         "[for k, v in a : [k, v] if b]",
-        "a[*]",
         "reverse",
         // It takes the type of its typed arguments, whatever an untyped one turns out to be.
         "coalesce",

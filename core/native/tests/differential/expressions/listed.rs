@@ -32,6 +32,8 @@ pub fn is_listed(Difference { text, tofu, yuba }: &Difference) -> bool {
         text.contains(" ? ") && text.contains("tolist([[") && only_tofu_fails && has_unknown(yuba),
         // `flatten` of a sensitive untyped unknown
         calls("flatten") && has_unknown(tofu) && is_sensitive(tofu) && yuba["unknown"] == json!(["/"]),
+        // A splat of a set that holds an unknown
+        text.contains("[*]") && text.contains("set") && has_unknown(tofu) && yuba["unknown"] == json!(["/"]),
         // `matchkeys` with an unknown key to seek
         calls("matchkeys") && tofu["value"] == json!([]) && text.contains("local.") && yuba.is_object(),
         // `formatlist` with an unknown element
