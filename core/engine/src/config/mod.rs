@@ -224,6 +224,8 @@ pub(crate) struct Import {
     pub block: crate::BlockAddr,
     pub id: Arc<Expr>,
     pub for_each: Option<Arc<Expr>>,
+    /// The resource's own provider does the import, and this may only repeat it.
+    pub provider: Option<ProviderRef>,
 }
 
 impl Config {

@@ -72,7 +72,7 @@ pub(super) fn passed(expr: &Expr, report: &mut Diagnostics) -> BTreeMap<Provider
     passed
 }
 
-/// Whether the block configures anything. An empty one in a module only stands for what the caller passes.
+/// Whether the block configures anything. An empty one in a module gives way to what the caller passes.
 pub(crate) fn is_empty(block: &ProviderBlock) -> bool {
     block.body.attributes.is_empty() && block.body.blocks.is_empty() && block.for_each.is_none()
 }

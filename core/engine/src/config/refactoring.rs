@@ -4,7 +4,7 @@ use yuba_lang::syntax::Block;
 use yuba_lang::{Diagnostic, Diagnostics};
 
 use super::reader::Reader;
-use super::{Import, Moved, Removed};
+use super::{Import, Moved, Removed, providers};
 use crate::{Key, Mode, Target};
 
 fn target(reader: &mut Reader, name: &'static str) -> Option<(Target, yuba_lang::Span)> {
@@ -57,13 +57,12 @@ pub(super) fn removed(block: &Block, report: &mut Diagnostics) -> Option<Removed
 pub(super) fn import(block: &Block, report: &mut Diagnostics) -> Option<Import> {
     let mut reader = Reader::new(block, &[], report);
     let (to, id, for_each) = (reader.required("to"), reader.required("id"), reader.expr("for_each"));
-    // The resource's own provider does the import, and this argument may only repeat it.
-    reader.expr("provider");
+    let provider = reader.expr("provider").and_then(|expr| providers::reference(&expr, reader.report));
     reader.finish("An `import` block");
     let to = report.keep(to?.as_native().map(std::borrow::Cow::into_owned))?;
     let target = report.keep(Target::from_expr_with(&to, &mut |_| Ok(Key::Single)))?;
     let instance = target.as_instance().filter(|instance| instance.resource.mode == Mode::Managed);
     let invalid = || Diagnostic::error("Invalid import").at(&to.span).detail("`to` must name a managed resource.");
     let instance = report.keep(instance.ok_or_else(invalid))?;
-    Some(Import { span: block.header.clone(), to, block: instance.block(), id: id?, for_each })
+    Some(Import { span: block.header.clone(), to, block: instance.block(), id: id?, for_each, provider })
 }

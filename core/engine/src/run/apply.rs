@@ -158,7 +158,8 @@ fn without_unused_outputs(graph: &Graph, wanted: Vec<bool>) -> Vec<bool> {
 
 impl<'a> Applier<'a> {
     fn new(walk: &'a Walk<'a>, plan: &'a Plan, statefile: &'a Statefile) -> Applier<'a> {
-        let is_wanted = |change: &&Change| !matches!(change.action, Action::Delete | Action::Forget);
+        let is_wanted =
+            |change: &&Change| change.deposed.is_none() && !matches!(change.action, Action::Delete | Action::Forget);
         let changed: FxHashSet<_> =
             plan.changes.iter().filter(|change| change.deposed.is_none()).map(|change| &change.address).collect();
         let mut unreached = FxHashMap::<_, BTreeSet<_>>::default();

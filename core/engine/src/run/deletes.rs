@@ -72,8 +72,14 @@ impl Planner<'_> {
             return Ok(());
         };
         let client = Client::for_stored(self.walk, (address, deposed), &provider).await?;
-        let Some(((_, prior), (action, reason))) = self.refreshed(&client, should_read).await?.zip(fate) else {
+        let (found, Some((action, reason))) = (self.refreshed(&client, should_read).await?, fate) else {
             return Ok(());
+        };
+        let Some((_, prior)) = found else {
+            // A deposed object is never drift, so this is the only trace that it is gone.
+            let nothing = client.nothing().value;
+            let gone = deposed.map(|_| self.change(&client, Action::NoOp, &nothing, &nothing)).transpose()?;
+            return gone.map_or(Ok(()), |change| self.record(None, change));
         };
         let private = if action == Action::Delete { client.plan_delete(&prior).await? } else { Vec::new() };
         if action == Action::Forget && self.options.goal == Goal::Converge {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use yuba_lang::eval::Bindings;
-use yuba_lang::syntax::{Attribute, Block, Body, Name};
+use yuba_lang::syntax::{Attribute, Block, Body, Expr, ExprKind, Name};
 use yuba_lang::{Diagnostic, Diagnostics, Scope, Span, evaluate};
 use yuba_value::{Origin, Path, PathStep, Str, Type, Value, convert};
 
@@ -209,7 +209,13 @@ fn dynamic(block: &Block, name: &Str, nested: &Nested, scope: &dyn Scope) -> Res
                 .ok_or_else(|| fail(&labels.value.span, "A label is a known string."))
         });
         let value = decode(&content.body, &nested.block, Owner { name, header: &content.header }, &scope)?;
-        Ok((label.transpose(), value.with_marks(collection.marks())))
+        let is_written =
+            |name: &Str| nested.block.attributes.contains_key(name) && content.body.attribute(name).is_some();
+        let value = value.map_children(|step, part| match step {
+            PathStep::Attribute(name) if is_written(&name) => part.clone().with_marks(collection.marks()),
+            _ => part.clone(),
+        });
+        Ok((label.transpose(), value))
     };
     if !collection.is_known() {
         let unknown = Value::unknown(Type::Any, collection.origin());
@@ -228,25 +234,38 @@ fn dynamic(block: &Block, name: &Str, nested: &Nested, scope: &dyn Scope) -> Res
     generated.collect::<Result<_, _>>().map(Ok)
 }
 
-/// Where in `body` the part at `path` is written, as nearly as can be told.
-pub(super) fn locate(body: &Body, path: &Path) -> Option<Span> {
-    let (mut body, mut found, mut steps) = (body, None, path.steps().iter().peekable());
-    while let Some(PathStep::Attribute(name) | PathStep::Key(name)) = steps.next() {
-        if let Some(attribute) = body.attribute(name) {
-            return Some(attribute.value.span.clone());
+/// Where OpenTofu reports a complaint about the part at `path`, and a nearer place if there is one.
+pub(super) fn locate<'a>(mut body: &'a Body, mut header: &'a Span, path: &Path) -> (&'a Span, Option<&'a Span>) {
+    let mut steps = path.steps();
+    let nearer = loop {
+        let [PathStep::Attribute(name) | PathStep::Key(name), rest @ ..] = steps else { break None };
+        if let Some(Attribute { value, .. }) = body.attribute(name) {
+            match rest {
+                [] => return (&value.span, None),
+                [step @ (PathStep::Index(_) | PathStep::Key(_))] => {
+                    return (&written_element(value, step).unwrap_or(value).span, None);
+                }
+                _ => break Some(&value.span),
+            }
         }
-        let index = steps.next_if(|step| matches!(step, PathStep::Index(_)));
-        let index = if let Some(PathStep::Index(index)) = index { *index } else { 0 };
-        let Some(block) = body.blocks.iter().filter(|block| kind_of(block).text == *name).take(index + 1).last() else {
-            break;
-        };
-        found = Some(block.header.clone());
-        body = block
-            .body
-            .blocks
-            .first()
-            .filter(|_| block.kind.text == "dynamic")
-            .map_or(&block.body, |content| &content.body);
+        let (index, rest) = if let [PathStep::Index(index), rest @ ..] = rest { (*index, rest) } else { (0, rest) };
+        let blocks = body.blocks.iter().filter(|block| kind_of(block).text == *name);
+        let Some(block) = blocks.take(index.saturating_add(1)).last() else { break None };
+        let is_whole_path = rest.is_empty() && steps.len() == path.steps().len();
+        if is_whole_path || block.kind.text == "dynamic" {
+            break Some(&block.header);
+        }
+        (body, header, steps) = (&block.body, &block.header, rest);
+    };
+    (header, nearer)
+}
+
+fn written_element<'a>(collection: &'a Expr, step: &PathStep) -> Option<&'a Expr> {
+    match (&collection.kind, step) {
+        (ExprKind::Tuple(items), PathStep::Index(index)) => items.get(*index),
+        (ExprKind::Object(entries), PathStep::Key(wanted)) => entries.iter().find_map(|(key, value)| {
+            matches!(&key.kind, ExprKind::Literal(key) if key.as_str() == Some(wanted)).then_some(value)
+        }),
+        _ => None,
     }
-    found
 }

@@ -134,7 +134,7 @@ impl Site<'_> {
         }
         let Err(path) = Stored::new(block.null_write_only(&config)) else { return Ok(config) };
         let mut error = Diagnostic::error("Ephemeral value would be stored")
-            .at(&locate(body, &path).unwrap_or_else(|| span.clone()))
+            .at(locate(body, span, &path).0)
             .detail(format!(
                 "This value is ephemeral, but `{}{path}` is kept in the plan and the state.",
                 self.address.resource
@@ -184,6 +184,6 @@ impl Site<'_> {
 
     /// Where the part at `path` is written.
     pub fn locate(&self, path: &yuba_value::Path) -> yuba_lang::Span {
-        locate(&self.resource.body, path).unwrap_or_else(|| self.resource.span.clone())
+        locate(&self.resource.body, &self.resource.span, path).0.clone()
     }
 }

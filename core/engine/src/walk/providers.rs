@@ -31,8 +31,9 @@ impl Walk<'_> {
     ) -> Result<(), Diagnostics> {
         let mut errors = Diagnostics::default();
         for Problem { diagnostic, path } in problems {
-            let span = block.map(|(body, header)| locate(body, &path).unwrap_or_else(|| header.clone()));
-            let mut diagnostic = diagnostic.or_at(span.as_ref());
+            let (place, nearer) = block.map(|(body, header)| locate(body, header, &path)).unzip();
+            let mut diagnostic = diagnostic.or_at(place);
+            diagnostic.labels.extend(nearer.flatten().map(|span| (span.clone(), "about this".into())));
             if self.phase != Phase::Validate {
                 diagnostic.address = address.map(|address| address.to_string().into()).unwrap_or_default();
             }
@@ -50,7 +51,9 @@ impl Walk<'_> {
         let index = self.graph.nodes[id].module;
         let module = &self.graph.config.modules[index];
         let is_written = block.is_some_and(|(_, block)| !crate::config::is_empty_provider(block));
-        let Some(frame) = self.frames(index).pop() else { return Ok(()) };
+        // An empty block may be in a module that has lost its instances, and must still delete their objects.
+        let frame = self.frames(index).pop().or_else(|| (!is_written).then(|| self.root.clone()));
+        let Some(frame) = frame else { return Ok(()) };
         if self.phase == Phase::Inspect || (self.phase == Phase::Validate && !is_written) {
             return Ok(());
         }

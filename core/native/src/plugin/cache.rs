@@ -12,8 +12,8 @@ use prost::bytes::Bytes;
 use super::wire::Protocol;
 use super::wire::schema::Offer;
 
-/// Under the user's cache folder. A change to what is stored, `Offer` included, needs a new number.
-const FOLDER: &str = "yuba/schemas-1";
+/// Under Yuba's cache folder. A change to what is stored, `Offer` included, needs a new number.
+const FOLDER: &str = "schemas-1";
 
 /// Older files are removed, so that those of programs that are gone do not pile up.
 const LIFETIME: Duration = Duration::from_secs(30 * 24 * 60 * 60);
@@ -27,8 +27,7 @@ pub struct CacheFile {
 impl CacheFile {
     /// The name changes whenever the program is replaced or written to.
     pub fn of(program: &Path) -> Option<CacheFile> {
-        let chosen = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
-        let folder = chosen.or_else(|| Some(std::env::home_dir()?.join(".cache")))?.join(FOLDER);
+        let folder = crate::machine::cache_folder()?.join(FOLDER);
         let file = fs::metadata(program).ok()?;
         let (device, inode, size) = (file.dev(), file.ino(), file.size());
         Some(CacheFile { folder, name: format!("{device}-{inode}-{size}-{}.{}", file.ctime(), file.ctime_nsec()) })
