@@ -14,7 +14,7 @@ use crate::project::Project;
 use crate::running::{Running, address};
 
 const MOMENTS: u64 = 50;
-const AT_ONCE: usize = 5;
+const AT_ONCE: usize = 8;
 const STEPS: usize = 6;
 const DURABLE_WITHIN: Duration = Duration::from_secs(1);
 
@@ -64,7 +64,7 @@ fn timestamp(time: SystemTime) -> String {
 /// A moment is a number of finished operations and then a delay, so load does not crowd them all into the start.
 fn wait_for_moment(project: &Project, running: &mut Running, seed: u64, operations: usize) {
     let mut random = fastrand::Rng::with_seed(seed);
-    if seed % 5 == 0 {
+    if seed.is_multiple_of(5) {
         // While providers start, or during the plan.
         return thread::sleep(Duration::from_millis(random.u64(..400)));
     }

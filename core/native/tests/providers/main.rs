@@ -7,8 +7,8 @@
 mod aws;
 mod concurrency;
 mod killed;
-mod misbehaving;
 mod mirror;
+mod misbehaving;
 #[expect(dead_code, reason = "the command's tests use the rest")]
 #[path = "../command/project.rs"]
 mod project;
