@@ -2,13 +2,13 @@
 
 use std::fs;
 use std::io::{self, Write};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use prost::Message;
 use prost::bytes::Bytes;
 
+use super::installed::hash::identity;
 use super::wire::Protocol;
 use super::wire::schema::Offer;
 
@@ -28,9 +28,7 @@ impl CacheFile {
     /// The name changes whenever the program is replaced or written to.
     pub fn of(program: &Path) -> Option<CacheFile> {
         let folder = crate::machine::cache_folder()?.join(FOLDER);
-        let file = fs::metadata(program).ok()?;
-        let (device, inode, size) = (file.dev(), file.ino(), file.size());
-        Some(CacheFile { folder, name: format!("{device}-{inode}-{size}-{}.{}", file.ctime(), file.ctime_nsec()) })
+        Some(CacheFile { folder, name: identity(&fs::metadata(program).ok()?) })
     }
 
     pub fn read(&self) -> Option<(Protocol, Offer)> {

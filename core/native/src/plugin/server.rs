@@ -81,13 +81,12 @@ impl Host {
         step: impl Future<Output = Result<T, String>> + Send + 'static,
     ) -> RemoteHandle<Result<T, String>> {
         let (limit, interrupt) = (self.start_timeout, self.interrupt.clone());
+        let too_slow = format!("did not answer within {limit:.1?}, a limit that {START_TIMEOUT_VARIABLE} sets");
         self.spawn(async move {
             tokio::select! {
                 outcome = step => outcome,
                 () = interrupted(&interrupt) => Err("was still starting when the run was interrupted".into()),
-                () = tokio::time::sleep(limit) => {
-                    Err(format!("did not answer within {limit:.0?}, a limit that {START_TIMEOUT_VARIABLE} sets in seconds"))
-                }
+                () = tokio::time::sleep(limit) => Err(too_slow),
             }
         })
     }

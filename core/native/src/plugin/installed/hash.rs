@@ -64,7 +64,7 @@ fn remembered_digest(path: &Path) -> io::Result<String> {
 }
 
 /// Includes the time of the last change to the inode, which no program can set back.
-fn identity(file: &Metadata) -> String {
+pub fn identity(file: &Metadata) -> String {
     format!("{}-{}-{}-{}.{}", file.dev(), file.ino(), file.size(), file.ctime(), file.ctime_nsec())
 }
 
