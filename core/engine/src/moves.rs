@@ -248,8 +248,14 @@ fn implied(config: &Config, state: &State, written: &[Statement]) -> Vec<Stateme
     }
     let statements = wanted.into_iter().filter_map(|(from, key)| {
         let whole = &from[..from.len() - 1];
-        let subject = if target(&from).resource.is_some() { whole } else { &from };
-        let selects = |end: &Row| (whole.len()..=from.len()).contains(&end.len()) && overlap(end, subject);
+        let is_resource = target(&from).resource.is_some();
+        // As in OpenTofu, a `moved` block for any resource of a module also keeps the module from moving by itself.
+        let selects = |end: &Row| match end.get(from.len()) {
+            Some(Segment::Resource(_)) => overlap(end, &from),
+            _ => {
+                (whole.len()..=from.len()).contains(&end.len()) && overlap(end, if is_resource { whole } else { &from })
+            }
+        };
         let to = [whole, &[Segment::Key(key)]].concat();
         let is_written = written.iter().any(|statement| selects(&statement.from) || selects(&statement.to));
         (!is_written).then_some(Statement { from, to, home: 0, span: None })

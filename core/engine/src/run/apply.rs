@@ -262,8 +262,9 @@ impl<'a> Applier<'a> {
             let detail = "No further operation was started once the state could not be saved.";
             diagnostics.push(Diagnostic::error("Apply stopped early").detail(detail));
         }
-        let missed =
-            self.waiting.borrow().keys().filter(|address| address.resource.mode == Mode::Managed).min().copied();
+        let is_missed =
+            |change: &&Change| change.address.resource.mode == Mode::Managed && change.action != Action::NoOp;
+        let missed = self.waiting.take().into_values().filter(is_missed).map(|change| &change.address).min();
         if let Some(address) = missed.filter(|_| !diagnostics.has_errors()) {
             let detail = format!("The plan has {address}, but the configuration now gives other instances.");
             diagnostics.push(Diagnostic::error("The plan no longer fits").detail(detail).help("Plan again."));
