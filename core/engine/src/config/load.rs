@@ -127,7 +127,10 @@ impl<'a> Loader<'a> {
             local if local.starts_with("./") || local.starts_with("../") || matches!(&*local, "." | "..") => {
                 if let (Some(expr), Some(_)) = (&call.version, &version) {
                     let detail = "Only a module from a registry has versions.".into();
-                    return Err(fail("Invalid module version", detail).at(&expr.span).into());
+                    return Err(fail("Invalid module version", detail)
+                        .at(&call.source.span)
+                        .label(&expr.span, "remove this")
+                        .into());
                 }
                 clean_path(&format!("{}/{local}", early.folder))
             }

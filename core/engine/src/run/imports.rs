@@ -65,7 +65,8 @@ impl Imports {
     }
 
     pub fn id(&self, address: &InstanceAddr) -> Option<&Wanted> {
-        self.0.get(address)
+        // As in OpenTofu, an empty id imports nothing, and the object is created.
+        self.0.get(address).filter(|wanted| !wanted.id.is_empty())
     }
 
     pub fn check_targets(&self, declared: &FxHashSet<InstanceAddr>) -> Result<(), Diagnostics> {
