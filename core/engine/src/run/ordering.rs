@@ -101,11 +101,13 @@ fn checks_last(graph: &Graph, plan: &Plan, tasks: &mut Vec<Task>) -> Vec<Order> 
     nested.into_iter().map(|(id, ..)| (id, wait, Some(Strength::Weak))).collect()
 }
 
-/// The blocks that create or update something, with what their objects depended on until now, or a new one will.
+/// The blocks that create, update or read something, with what their objects depended on until now, or a new one will.
 fn writers(graph: &Graph, plan: &Plan) -> BTreeMap<BlockAddr, (NodeId, BTreeSet<BlockAddr>)> {
     let (mut writers, mut has_new) = (BTreeMap::new(), BTreeSet::new());
-    for change in
-        plan.changes.iter().filter(|c| matches!(c.action, Action::Create | Action::Update) || c.action.is_replace())
+    for change in plan
+        .changes
+        .iter()
+        .filter(|c| matches!(c.action, Action::Create | Action::Update | Action::Read) || c.action.is_replace())
     {
         let block = change.address.block();
         let Some(id) = graph.of_block(&block) else { continue };
