@@ -86,15 +86,6 @@ struct Instance<'a> {
     dependencies: Vec<Str>,
     #[serde(skip_serializing_if = "is_default")]
     create_before_destroy: bool,
-    /// Ours. OpenTofu reads past it. The digit is the version of this record.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    yuba_ignore_drift_1: BTreeMap<Str, Record>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Record {
-    configured: TypedValue,
-    sensitive_attributes: Vec<Vec<Step>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -188,7 +179,7 @@ impl<'a> File<'a> {
     fn into_state(self) -> Result<State, Failure> {
         let mut state = State { lineage: self.lineage, serial: self.serial, ..State::default() };
         for (name, output) in self.outputs.unwrap_or_default() {
-            state.outputs.insert(name, StoredOutput { value: output.decode(&[])?, sensitive: output.sensitive });
+            state.outputs.insert(name, StoredOutput { value: output.decode()?, sensitive: output.sensitive });
         }
         let (mut modules, mut providers, mut blocks) = Default::default();
         for resource in self.resources.unwrap_or_default() {
@@ -257,10 +248,6 @@ impl<'a> File<'a> {
 
 impl<'a> Instance<'a> {
     fn into_object(self, blocks: &mut HashMap<Str, BlockAddr>) -> Result<Object, Failure> {
-        let records = self
-            .yuba_ignore_drift_1
-            .into_iter()
-            .map(|(path, record)| Ok((path, record.configured.decode(&read_paths(record.sensitive_attributes))?)));
         let dependencies = self.dependencies.iter().map(|text| parsed(blocks, text));
         let mut dependencies = dependencies.collect::<Result<Vec<_>, _>>()?;
         // A file sorts them as text.
@@ -273,17 +260,12 @@ impl<'a> Instance<'a> {
             tainted: self.status == "tainted",
             dependencies: dependencies.into(),
             create_before_destroy: self.create_before_destroy,
-            configured: records.collect::<Result<_, Failure>>()?,
         })
     }
 
     fn from_object(object: &'a Object) -> Result<Instance<'a>, Failure> {
         let mut dependencies: Vec<Str> = object.dependencies.iter().map(|block| block.to_string().into()).collect();
         dependencies.sort();
-        let records = object.configured.iter().map(|(path, value)| {
-            let sensitive_attributes = write_paths(&value.marked_paths(yuba_value::Marks::SENSITIVE));
-            Ok((path.clone(), Record { configured: TypedValue::encode(value)?, sensitive_attributes }))
-        });
         Ok(Instance {
             status: if object.tainted { "tainted" } else { "" }.into(),
             schema_version: object.schema_version,
@@ -292,18 +274,17 @@ impl<'a> Instance<'a> {
             private: BASE64_STANDARD.encode(&object.private).into(),
             dependencies,
             create_before_destroy: object.create_before_destroy,
-            yuba_ignore_drift_1: records.collect::<Result<_, Failure>>()?,
+
             ..Instance::default()
         })
     }
 }
 
 impl TypedValue {
-    fn decode(&self, sensitive: &[Path]) -> Result<Stored, Failure> {
+    fn decode(&self) -> Result<Stored, Failure> {
         let ty = Type::from_json(self.ty.get()).map_err(|_| "a type is invalid")?;
         let value = json::decode(self.value.get(), &ty).map_err(|_| "a value does not have its stated type")?;
-        Ok(Stored::new(value.mark_paths(sensitive, yuba_value::Marks::SENSITIVE))
-            .map_err(|_| "a value is ephemeral")?)
+        Ok(Stored::new(value).map_err(|_| "a value is ephemeral")?)
     }
 
     fn encode(value: &Stored) -> Result<TypedValue, Failure> {

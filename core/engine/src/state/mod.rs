@@ -49,8 +49,6 @@ pub struct Object {
     pub tainted: bool,
     pub dependencies: Arc<[BlockAddr]>,
     pub create_before_destroy: bool,
-    /// For `ignore_drift`: each path's configured value at the last apply.
-    pub configured: BTreeMap<Str, Stored>,
 }
 
 impl Object {
