@@ -113,8 +113,6 @@ impl<'a> Linker<'_, 'a> {
 
     fn resource(&mut self, resource: &'a Resource) {
         resource.repetition.expr().iter().for_each(|expr| self.expr(expr, &[]));
-        let node = &mut self.graph.nodes[self.id];
-        node.expansion_needs = node.needs.clone();
         self.depends_on(&resource.depends_on);
         self.place = Place::inside(self.place.module, &resource.repetition);
         self.body(&resource.body);

@@ -47,8 +47,6 @@ pub(crate) struct Node<'a> {
     pub module: usize,
     pub item: Item<'a>,
     pub needs: Vec<NodeId>,
-    /// Of a resource's needs, those that decide which instances it has.
-    pub expansion_needs: Vec<NodeId>,
     /// The resources of which it names only single instances, and their keys.
     pub named_instances: FxHashMap<NodeId, Vec<Key>>,
     /// What `depends_on` names, and the managed resources that are referred to directly.
@@ -109,8 +107,8 @@ impl<'a> Graph<'a> {
 
     fn add(&mut self, module: usize, item: Item<'a>) -> NodeId {
         let needs = self.openings.get(&module).copied().into_iter().collect();
-        let (expansion_needs, named_instances, awaits) = Default::default();
-        self.nodes.push(Node { module, item, needs, expansion_needs, named_instances, awaits, is_broken: false });
+        let (named_instances, awaits) = Default::default();
+        self.nodes.push(Node { module, item, needs, named_instances, awaits, is_broken: false });
         self.nodes.len() - 1
     }
 
@@ -152,6 +150,14 @@ impl<'a> Graph<'a> {
             }
         }
         self.declare_providers(index);
+    }
+
+    pub fn is_root_output(&self, id: NodeId) -> bool {
+        self.nodes[id].module == 0 && matches!(self.nodes[id].item, Item::Output(..))
+    }
+
+    pub fn opening(&self, module: usize) -> Option<NodeId> {
+        self.openings.get(&module).copied()
     }
 
     pub fn closing(&self, module: usize) -> Option<NodeId> {

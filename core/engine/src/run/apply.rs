@@ -8,18 +8,19 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use yuba_lang::{Diagnostic, Diagnostics};
 use yuba_value::Str;
 
-use super::narrowing::{add_outputs, narrow};
+use super::dropped::Dropped;
+use super::narrowing::{choose_outputs, dropped_resources, narrow, wait_for_instances};
 use super::ordering::weave;
 use super::outputs::apply_outputs;
 use super::selection::Selection;
 use super::validate::start_providers;
 use super::{interrupted, stored_providers};
-use crate::graph::{Graph, Item, Node};
+use crate::graph::{Graph, Item, Node, NodeId};
 use crate::inputs::{Given, settle};
 use crate::provider::Pool;
 use crate::walk::{Phase, Walk, schedule};
 use crate::{Action, BlockAddr, Change, Config, Context, Goal, Inputs, InstanceAddr, Mode, Plan, State, Statefile};
-use crate::{Check, Event, Operation, Stage};
+use crate::{Check, Event, Key, Operation, Stage};
 
 /// With the time that a save takes, this keeps every finished operation durable within a second.
 const SAVE_AFTER: Duration = Duration::from_millis(300);
@@ -41,6 +42,10 @@ pub(super) struct Applier<'a> {
     pub unreached: RefCell<FxHashMap<BlockAddr, BTreeSet<&'a InstanceAddr>>>,
     /// The old objects that `create_before_destroy` has set aside in this run.
     pub deposed: RefCell<FxHashMap<InstanceAddr, Str>>,
+    /// The instances whose create, update, read or conditions failed, by their block and key.
+    pub failed: RefCell<FxHashMap<(NodeId, Key), Vec<InstanceAddr>>>,
+    /// Unlike a delete, to forget an object counts as work within its module.
+    pub forgotten: Dropped,
     pub creates_first: Vec<bool>,
     pub is_needed: Vec<bool>,
     statefile: &'a Statefile,
@@ -75,7 +80,7 @@ pub async fn apply(context: &Context, plan: &Plan, inputs: &Inputs, statefile: &
         return refused(report);
     }
     let mut walk = Walk::new(context, &graph, &pool, &given, (Phase::Apply, Some(plan.planned_at)));
-    walk.is_lenient = plan.options.goal != Goal::Converge;
+    walk.is_lenient = plan.options.goal == Goal::Destroy;
     let applier = Applier::new(&walk, plan, statefile);
     Box::pin(walk.attended(applier.run(), async || applier.save_if_due().await)).await;
     applier.conclude().await
@@ -166,6 +171,7 @@ impl<'a> Applier<'a> {
         for address in plan.prior_state.instances.keys().filter(|address| !changed.contains(address)) {
             unreached.entry(address.block()).or_default().insert(address);
         }
+        let forgotten = plan.changes.iter().filter(|change| change.action == Action::Forget);
         Applier {
             walk,
             plan,
@@ -175,6 +181,8 @@ impl<'a> Applier<'a> {
                 plan.changes.iter().filter(is_wanted).map(|change| (&change.address, change)).collect(),
             ),
             deposed: RefCell::default(),
+            failed: RefCell::default(),
+            forgotten: Dropped::new(walk.graph, &BTreeSet::from_iter(forgotten.map(|change| change.address.block()))),
             creates_first: walk.graph.creates_first(&vec![true; walk.graph.nodes.len()]),
             is_needed: walk.graph.needed_ephemerals(),
             statefile,
@@ -192,9 +200,12 @@ impl<'a> Applier<'a> {
             }
             Goal::Destroy | Goal::RefreshOnly => vec![false; graph.nodes.len()],
         };
-        // Nothing is evaluated but unknown outputs, and what configures the providers that have something to delete.
-        let unknown = plan.outputs.iter().filter(|(_, change)| !change.after.is_wholly_known());
-        unknown.filter_map(|(name, _)| graph.output(0, name)).for_each(|id| wanted[id] = true);
+        // Nothing is evaluated but outputs, and what configures the providers that have something to delete.
+        let has_conditions = |name| graph.config.root().outputs.get(name).is_some_and(|o| !o.preconditions.is_empty());
+        let open = plan.outputs.iter().filter(|(name, change)| {
+            !change.after.is_wholly_known() || (plan.options.goal == Goal::RefreshOnly && has_conditions(*name))
+        });
+        open.filter_map(|(name, _)| graph.output(0, name)).for_each(|id| wanted[id] = true);
         let providers =
             plan.changes.iter().filter_map(|change| graph.provider_of_stored(&change.address, &change.provider));
         providers.for_each(|id| wanted[id] = true);
@@ -217,24 +228,34 @@ impl<'a> Applier<'a> {
         }
         let mut tasks = walk.tasks(&wanted);
         let mut deletes = weave(walk.graph, self.plan, &mut tasks);
+        let mut unwritten = Vec::new();
         if self.plan.options.goal == Goal::Converge {
             let undone = narrow(walk.graph, self.plan, &mut tasks, &mut deletes);
             undone.writes.iter().for_each(|change| _ = self.waiting.borrow_mut().remove(&change.address));
             let changes = undone.writes.iter().chain(&undone.deletes).filter(|change| change.action != Action::NoOp);
             changes.for_each(|change| walk.note(left_undone(&change.address)));
+            unwritten = undone.writes;
         }
         if self.plan.options.goal != Goal::Destroy {
-            add_outputs(walk.graph, self.plan, &mut tasks);
+            choose_outputs(walk.graph, self.plan, &unwritten, &mut tasks);
         }
-        let resource = async |id| self.resource(id, wanted[id]).await;
+        let named = wait_for_instances(walk.graph, self.plan, &mut tasks);
+        let dropped = (self.plan.options.goal == Goal::RefreshOnly).then(|| dropped_resources(walk.graph, self.plan));
+        let resource = async |id| self.resource(id, wanted[id] && !dropped.as_ref().is_some_and(|all| all[id])).await;
         schedule(&tasks, async |id| match id.checked_sub(wanted.len()).and_then(|index| deletes.get(index)) {
             Some(group) => {
                 let work = walk.concurrently(&group.changes, async |change| self.delete(change).await);
                 walk.keep(Box::pin(work).await).is_some()
             }
+            None if named.get(&id).into_iter().flatten().any(|&(on, key)| !self.has_succeeded(on, key)) => false,
             None => walk.node(id, &resource).await,
         })
         .await;
+    }
+
+    /// Whether the instances of a block that have this key are done, though others may have failed.
+    fn has_succeeded(&self, id: NodeId, key: &Key) -> bool {
+        self.walk.has_value(id) && !self.failed.borrow().contains_key(&(id, key.clone()))
     }
 
     /// Call after each change to the state.

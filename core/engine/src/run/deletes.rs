@@ -30,7 +30,11 @@ impl Planner<'_> {
     /// Of the `stored` instances of block `id`: those that are not declared, and all deposed objects.
     pub async fn unwanted(&self, id: Option<NodeId>, stored: &[InstanceAddr]) -> Result<(), Diagnostics> {
         let mut objects = self.objects(stored.iter().filter(|address| self.selection.covers_stored(id, address)));
-        objects.retain(|(address, deposed)| deposed.is_some() || !self.declared.borrow().contains(address));
+        objects.retain(|(address, deposed)| match deposed {
+            // No target needs a deposed object, so it must be named itself.
+            Some(_) => self.selection.covers(None, address),
+            None => !self.declared.borrow().contains(address),
+        });
         if objects.is_empty() {
             return Ok(());
         }

@@ -2,6 +2,7 @@
 
 mod apply;
 mod deletes;
+mod dropped;
 mod imports;
 mod inspect;
 mod narrowing;

@@ -1,7 +1,7 @@
 //! What an apply with `-target` carries out. OpenTofu applies the targets a second time, to the changes alone, so
 //! a planned change that no change to a target waits for is left for a later run.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ordering::Deletes;
 use crate::graph::{Graph, Item, NodeId};
@@ -23,6 +23,9 @@ pub(super) fn narrow<'a>(graph: &Graph, plan: &'a Plan, tasks: &mut [Task], dele
     let is_target = |change: &Change| plan.options.targets.iter().any(|target| target.contains(&change.address));
     let work = Work::new(graph, plan, tasks.len());
     let targets = work.changes.iter().filter(|(_, change)| is_target(change)).map(|&(id, _)| id);
+    let is_named = |id| graph.block(id).is_some_and(|block| plan.options.targets.iter().any(|t| t.touches(&block)));
+    let targets =
+        targets.chain((0..graph.nodes.len()).filter(|&id| work.is_idle(id) && !work.is_dropped(id) && is_named(id)));
     let groups = (graph.nodes.len()..).zip(&*deletes);
     let targeted_deletes = groups.filter(|(_, group)| group.changes.iter().any(|change| is_target(change)));
     let reach = work.reach(tasks, targets.chain(targeted_deletes.map(|(id, _)| id)));
@@ -38,37 +41,67 @@ pub(super) fn narrow<'a>(graph: &Graph, plan: &'a Plan, tasks: &mut [Task], dele
     let unwritten = FxHashSet::from_iter(writes.iter().map(|&change| &change.address));
     let mut undone = Undone { writes, deletes: Vec::new() };
     for (id, group) in (graph.nodes.len()..).zip(deletes) {
-        group.changes.retain(|change| !unwritten.contains(&change.address));
+        // What used the block waits for all its deletes, and so takes along the first half of a replacement.
+        let own = group.changes.first().and_then(|change| graph.of_block(&change.address.block()));
+        let is_awaited = !unwritten.is_empty()
+            && (0..tasks.len()).any(|user| {
+                reach.tasks[user]
+                    && Some(user) != own
+                    && !work.is_idle(user)
+                    && tasks[user].waits.iter().any(|wait| wait.on == id)
+            });
+        group.changes.retain(|change| {
+            !unwritten.contains(&change.address) || (is_awaited && change.action == Action::DeleteThenCreate)
+        });
         undone.deletes.extend(group.changes.extract_if(.., |_| !reach.tasks[id]));
     }
     undone
 }
 
-/// Turns on the root outputs that a partial plan left out only for the sake of resources that the apply has no work
-/// for. They read those from the state.
-pub(super) fn add_outputs(graph: &Graph, plan: &Plan, tasks: &mut [Task]) {
+/// Lets a node that names single instances go on when others of their block fail. Answers those instances, by node.
+pub(super) fn wait_for_instances<'g>(
+    graph: &'g Graph,
+    plan: &Plan,
+    tasks: &mut [Task],
+) -> FxHashMap<NodeId, Vec<(NodeId, &'g Key)>> {
+    let mut named = FxHashMap::<_, Vec<_>>::default();
+    if graph.nodes.iter().all(|node| node.named_instances.is_empty()) {
+        return named;
+    }
+    let work = Work::new(graph, plan, tasks.len());
+    let busy = work.busy_instances();
+    for (id, (node, task)) in graph.nodes.iter().zip(tasks).enumerate() {
+        for wait in &mut task.waits {
+            let keys = node.named_instances.get(&wait.on).into_iter().flatten().map(|key| (wait.on, key));
+            if keys.clone().next().is_some() && keys.clone().all(|instance| busy.contains(&instance)) {
+                wait.needs_success = false;
+                named.entry(id).or_default().extend(keys);
+            }
+        }
+    }
+    named
+}
+
+/// Picks the root outputs again, without the resources that the apply has no work for. It reads those from the state.
+pub(super) fn choose_outputs(graph: &Graph, plan: &Plan, unwritten: &[&Change], tasks: &mut [Task]) {
     let (targets, excludes) = (&plan.options.targets, &plan.options.excludes);
     if targets.is_empty() && excludes.is_empty() {
         return;
     }
     let (work, count) = (Work::new(graph, plan, tasks.len()), graph.nodes.len());
-    let is_root_output = |id: NodeId| graph.nodes[id].module == 0 && matches!(graph.nodes[id].item, Item::Output(..));
-    // An idle resource has a say only if more than a root output or a module's end needs it.
-    let mut has_say = work.is_busy.clone();
-    for &id in graph.order.iter().rev() {
-        let is_end = is_root_output(id) || matches!(graph.nodes[id].item, Item::Close(_));
-        if has_say[id] || is_root_output(id) || matches!(graph.nodes[id].item, Item::Check(..)) {
-            work.needs(id).iter().for_each(|&need| has_say[need] |= !(is_end && work.is_idle(need)));
-        }
-    }
+    let is_root_output = |id| graph.is_root_output(id);
+    let unwritten = FxHashSet::from_iter(unwritten.iter().filter_map(|change| graph.of_block(&change.address.block())));
     let (mut on_covered, mut on_left_out) = (vec![false; count], vec![false; count]);
     for &id in &graph.order {
         let needs = work.needs(id);
         on_covered[id] = needs.iter().any(|&need| on_covered[need]);
-        on_left_out[id] = needs.iter().any(|&need| on_left_out[need]);
-        if let Some(block) = graph.block(id).filter(|_| has_say[id]) {
+        let is_partly_done = |need| unwritten.contains(need) && !graph.nodes[id].named_instances.contains_key(need);
+        on_left_out[id] = needs.iter().any(|need| on_left_out[*need] || is_partly_done(need));
+        if let Some(block) = graph.block(id).filter(|_| !work.is_dropped(id)) {
             let is_covered = match targets[..] {
-                [] if work.is_idle(id) => !excludes.iter().any(|target| target.touches(&block)),
+                [] if work.is_idle(id) => {
+                    !on_left_out[id] && !excludes.iter().any(|target| !target.has_keys() && target.touches(&block))
+                }
                 _ => tasks[id].is_wanted,
             };
             *if is_covered { &mut on_covered[id] } else { &mut on_left_out[id] } = true;
@@ -78,12 +111,19 @@ pub(super) fn add_outputs(graph: &Graph, plan: &Plan, tasks: &mut [Task]) {
         |id: NodeId| matches!(graph.nodes[id].item, Item::Output(_, output) if output.preconditions.is_empty());
     let mut is_added =
         Vec::from_iter((0..count).map(|id| is_root_output(id) && is_plain(id) && on_covered[id] && !on_left_out[id]));
+    (0..count).filter(|&id| is_root_output(id) && !on_covered[id]).for_each(|id| tasks[id].is_wanted = false);
     for &id in graph.order.iter().rev() {
         if is_added[id] && !std::mem::replace(&mut tasks[id].is_wanted, true) {
             let is_needed = |need: &&NodeId| !work.is_idle(id) || matches!(graph.nodes[**need].item, Item::Open(_));
-            work.needs(id).iter().filter(is_needed).for_each(|&need| is_added[need] = true);
+            graph.nodes[id].needs.iter().filter(is_needed).for_each(|&need| is_added[need] = true);
         }
     }
+}
+
+/// For each node, whether it is a resource of which the apply evaluates nothing.
+pub(super) fn dropped_resources(graph: &Graph, plan: &Plan) -> Vec<bool> {
+    let work = Work::new(graph, plan, graph.nodes.len());
+    (0..graph.nodes.len()).map(|id| work.is_dropped(id)).collect()
 }
 
 /// The instances whose arguments or conditions the apply would evaluate.
@@ -91,6 +131,7 @@ struct Work<'g, 'a> {
     graph: &'g Graph<'g>,
     changes: Vec<(NodeId, &'a Change)>,
     is_busy: Vec<bool>,
+    is_needed: Vec<bool>,
 }
 
 /// What the targets wait for.
@@ -116,7 +157,15 @@ impl<'g, 'a> Work<'g, 'a> {
         let mut is_busy = vec![false; task_count];
         graph.resources().for_each(|(id, name, _)| is_busy[id] = name.mode == Mode::Ephemeral);
         changes.iter().for_each(|&(id, _)| is_busy[id] = true);
-        Work { graph, changes, is_busy }
+        let mut is_needed = is_busy.clone();
+        for &id in graph.order.iter().rev() {
+            let (node, is_root_output) = (&graph.nodes[id], graph.is_root_output(id));
+            let is_end = is_root_output || matches!(node.item, Item::Close(_));
+            if is_needed[id] || is_root_output || matches!(node.item, Item::Check(..)) {
+                node.needs.iter().for_each(|&need| is_needed[need] |= !is_end || graph.resource(need).is_none());
+            }
+        }
+        Work { graph, changes, is_busy, is_needed }
     }
 
     /// Of such a resource, the apply works out only which instances there are.
@@ -124,13 +173,21 @@ impl<'g, 'a> Work<'g, 'a> {
         id < self.graph.nodes.len() && self.graph.resource(id).is_some() && !self.is_busy[id]
     }
 
+    /// An idle resource drops out of the apply, unless more than a root output or a module's end needs it.
+    fn is_dropped(&self, id: usize) -> bool {
+        self.is_idle(id) && !self.is_needed[id]
+    }
+
     fn needs(&self, id: NodeId) -> &'g [NodeId] {
-        let node = &self.graph.nodes[id];
-        if self.is_idle(id) { &node.expansion_needs } else { &node.needs }
+        if self.is_dropped(id) { &[] } else { &self.graph.nodes[id].needs }
+    }
+
+    fn busy_instances(&self) -> FxHashSet<(NodeId, &'a Key)> {
+        self.changes.iter().map(|&(id, change)| (id, &change.address.key)).collect()
     }
 
     fn reach(&self, tasks: &[Task], targets: impl Iterator<Item = usize>) -> Reach<'g> {
-        let busy = FxHashSet::from_iter(self.changes.iter().map(|&(id, change)| (id, &change.address.key)));
+        let busy = self.busy_instances();
         let none = vec![false; tasks.len()];
         let mut reach = Reach { tasks: none.clone(), is_whole: none, instances: FxHashSet::default() };
         let mut pending = Vec::from_iter(targets.map(|id| (None, id)));
@@ -143,7 +200,7 @@ impl<'g, 'a> Work<'g, 'a> {
             if std::mem::replace(&mut reach.tasks[id], true) {
                 continue;
             } else if self.is_idle(id) {
-                pending.extend(self.graph.nodes[id].expansion_needs.iter().map(|&need| (Some(id), need)));
+                pending.extend(self.needs(id).iter().map(|&need| (Some(id), need)));
             } else {
                 pending.extend(tasks[id].waits.iter().map(|wait| (Some(id), wait.on)));
             }

@@ -17,8 +17,8 @@ use crate::{Action, BlockAddr, Change, Event, InstanceAddr, Mode, Object, Operat
 impl Applier<'_> {
     /// A resource that is not `is_selected` is only read from the state.
     pub async fn resource(&self, id: NodeId, is_selected: bool) -> Result<(), Diagnostics> {
-        let dependencies = self.walk.graph.dependencies(id);
-        let work = async |site: &Site| {
+        let dependencies = self.forgotten.dependencies(self.walk.graph, id);
+        let attempt = async |site: &Site| {
             let change = self.waiting.borrow_mut().remove(&site.address);
             match change {
                 _ if self.cannot_save.get() => Err(Diagnostics::default()),
@@ -32,6 +32,11 @@ impl Applier<'_> {
                     Ok(stored_value(site, &self.plan.prior_state))
                 }
             }
+        };
+        let work = async |site: &Site| {
+            attempt(site).await.inspect_err(|_| {
+                self.failed.borrow_mut().entry((id, site.address.key.clone())).or_default().push(site.address.clone());
+            })
         };
         if is_selected {
             self.walk.each_instance(id, work).await?
@@ -164,6 +169,7 @@ impl Applier<'_> {
         let deposed = match change.action {
             _ if self.cannot_save.get() => return Err(Diagnostics::default()),
             Action::CreateThenDelete => Some(self.replaced_object(address).ok_or_else(Diagnostics::default)?),
+            _ if change.deposed.is_some() && self.is_unfinished(address) => return Err(Diagnostics::default()),
             _ => change.deposed.clone(),
         };
         let Some(object) = self.state.borrow().object(address, deposed.as_ref()).cloned() else { return Ok(()) };
@@ -199,6 +205,13 @@ impl Applier<'_> {
         );
         self.changed().await;
         outcome
+    }
+
+    /// Whether the instance's own change failed, or was never reached. Its deposed objects then stay.
+    fn is_unfinished(&self, address: &InstanceAddr) -> bool {
+        let Some(id) = self.walk.graph.of_block(&address.block()) else { return false };
+        self.waiting.borrow().get(address).is_some_and(|change| change.action != Action::NoOp)
+            || self.failed.borrow().get(&(id, address.key.clone())).is_some_and(|failed| failed.contains(address))
     }
 
     /// The key of the old object, once a sound new one has taken its place.

@@ -29,20 +29,22 @@ enum Strength {
 pub(super) fn weave<'a>(graph: &Graph, plan: &'a Plan, tasks: &mut Vec<Task>) -> Vec<Deletes<'a>> {
     let groups = group(plan);
     let first = tasks.len();
+    // Each entry reads: the first task waits on the second.
+    let mut orders = Vec::new();
     let mut by_block = BTreeMap::<&BlockAddr, Vec<(usize, bool)>>::new();
     for (index, ((block, _), deletes)) in groups.iter().enumerate() {
         let providers =
             deletes.changes.iter().filter_map(|change| graph.provider_of_stored(&change.address, &change.provider));
         let waits = providers.collect::<BTreeSet<_>>().into_iter().map(|on| Wait { on, needs_success: true }).collect();
         tasks.push(Task { is_wanted: true, waits });
-        // To forget touches nothing real, so it waits for nothing and holds nothing up.
+        // To forget touches nothing real, so it waits for nothing and holds up only the end of its module.
         if deletes.changes.iter().any(|change| change.action != Action::Forget) {
             by_block.entry(block).or_default().push((first + index, deletes.is_late));
+        } else if let Some(end) = graph.config.index_of(&block.module).and_then(|module| graph.closing(module)) {
+            orders.push((end, Wait { on: first + index, needs_success: true }, Some(Strength::Weak)));
         }
     }
     let writers = if by_block.is_empty() { BTreeMap::new() } else { writers(graph, plan) };
-    // Each entry reads: the first task waits on the second.
-    let mut orders = Vec::new();
     let mut around = |writer: NodeId, (delete, is_late): (usize, bool), strength, needs_success| {
         let (task, on) = if is_late { (delete, writer) } else { (writer, delete) };
         orders.push((task, Wait { on, needs_success }, strength));
@@ -88,14 +90,14 @@ fn rings(tasks: &[Task], orders: &[Order]) -> Vec<usize> {
     ring
 }
 
-/// A data source inside a `check` block looks at the world once everything else is done.
+/// A data source inside a `check` block looks at the world once every create and update is done.
 fn checks_last(graph: &Graph, plan: &Plan, tasks: &mut Vec<Task>) -> Vec<Order> {
     let nested: Vec<_> = graph.resources().filter(|(_, _, resource)| resource.check.is_some()).collect();
     if nested.is_empty() || plan.options.goal != Goal::Converge {
         return Vec::new();
     }
     let managed = graph.resources().filter(|(_, name, _)| name.mode == Mode::Managed).map(|(id, ..)| id);
-    let waits = managed.chain(graph.nodes.len()..tasks.len()).map(|on| Wait { on, needs_success: true }).collect();
+    let waits = managed.map(|on| Wait { on, needs_success: true }).collect();
     tasks.push(Task { is_wanted: false, waits });
     let wait = Wait { on: tasks.len() - 1, needs_success: true };
     nested.into_iter().map(|(id, ..)| (id, wait, Some(Strength::Weak))).collect()

@@ -57,8 +57,7 @@ pub(super) fn apply_outputs(state: &mut State, plan: &Plan, config: &Config, val
 
 fn store(state: &mut State, config: &Config, name: &Str, value: &Value) {
     let sensitive = config.root().outputs.get(name).is_some_and(|output| output.sensitive);
-    let known = if value.is_known() { unknown_as_null(&value.unmark_deep()) } else { Value::null(Type::Any) };
-    match Stored::new(known) {
+    match Stored::new(unknown_as_null(&value.unmark_deep())) {
         Ok(known) if !value.is_null() => state.outputs.insert(name.clone(), StoredOutput { value: known, sensitive }),
         _ => state.outputs.remove(name),
     };

@@ -8,12 +8,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use yuba_lang::{Diagnostic, Diagnostics};
 use yuba_value::{Str, Value};
 
+use super::dropped::Dropped;
 use super::imports::Imports;
 use super::inspect::stored_value;
 use super::selection::Selection;
 use crate::change::{ignore_changes, same_sensitivity};
 use crate::config::{Ignored, Repetition, Resource};
-use crate::graph::{Graph, NodeId};
+use crate::graph::NodeId;
 use crate::moves::Moves;
 use crate::provider::Remote;
 use crate::walk::{Client, Proposed, Site, Walk};
@@ -36,8 +37,7 @@ pub(super) struct Planner<'a> {
     drift: RefCell<Vec<Change>>,
     /// For each block, the module instances in which it has something to do.
     pending: RefCell<FxHashMap<NodeId, BTreeSet<ModuleAddr>>>,
-    /// The stored blocks that a module no longer declares, with the nodes that wait for that whole module.
-    dropped: Vec<(Vec<BlockAddr>, Vec<bool>)>,
+    dropped: Dropped,
     creates_first: Vec<bool>,
     is_needed: Vec<bool>,
 }
@@ -66,7 +66,7 @@ impl<'a> Planner<'a> {
             selection,
             moves,
             state: RefCell::new(state),
-            dropped: dropped_from_modules(walk.graph, stored.keys()),
+            dropped: Dropped::new(walk.graph, stored.keys()),
             stored: RefCell::new(stored),
             declared,
             changes,
@@ -111,17 +111,11 @@ impl<'a> Planner<'a> {
         let (walk, Some(block)) = (self.walk, self.walk.graph.block(id)) else { return Ok(()) };
         let awaited = if block.resource.mode == Mode::Managed { Vec::new() } else { walk.graph.awaited_resources(id) };
         let shared = Shared {
-            dependencies: self.dependencies(id),
+            dependencies: self.dropped.dependencies(walk.graph, id),
             creates_first: self.creates_first[id],
             imports: if self.options.goal == Goal::Converge { Imports::new(walk, &block)? } else { Imports::default() },
         };
-        let awaits_dropped = block.resource.mode != Mode::Managed && !self.dropped.is_empty() && {
-            let modules = walk.graph.awaited_modules(id);
-            self.dropped
-                .iter()
-                .flat_map(|(blocks, _)| blocks)
-                .any(|gone| gone.resource.mode == Mode::Managed && gone.is_in(&modules))
-        };
+        let awaits_dropped = block.resource.mode != Mode::Managed && self.dropped.is_awaited_by(walk.graph, id);
         let work = async |site: &Site| {
             self.declared.borrow_mut().insert(site.address.clone());
             match block.resource.mode {
@@ -145,14 +139,6 @@ impl<'a> Planner<'a> {
             stored.iter().filter(|at| !declared.contains(at) && !changes.contains_key(&((*at).clone(), None)));
         walk.add_lingering(id, lingering, &self.state.borrow());
         Ok(())
-    }
-
-    /// To depend on a whole module is to depend on what it is about to lose, too.
-    fn dependencies(&self, id: NodeId) -> Arc<[BlockAddr]> {
-        let mut blocks = self.walk.graph.dependencies(id).to_vec();
-        blocks.extend(self.dropped.iter().filter(|(_, waits)| waits[id]).flat_map(|(dropped, _)| dropped.clone()));
-        blocks.sort();
-        blocks.into()
     }
 
     /// Whether something that a data source or ephemeral resource waits for has a change pending.
@@ -192,7 +178,7 @@ impl<'a> Planner<'a> {
 
     /// Adds a change to the plan, and fails if it breaks `prevent_destroy`.
     pub fn record(&self, id: Option<NodeId>, change: Change) -> Result<(), Diagnostics> {
-        if let Some(id) = id.filter(|_| change.action != Action::NoOp) {
+        if let Some(id) = id.filter(|_| change.action != Action::NoOp && change.deposed.is_none()) {
             self.pending.borrow_mut().entry(id).or_default().insert(change.address.module.clone());
         }
         let destroys = change.deposed.is_none() && (change.action == Action::Delete || change.action.is_replace());
@@ -241,7 +227,7 @@ impl<'a> Planner<'a> {
     async fn managed(&self, site: &Site<'_>, shared: &Shared) -> Result<Option<Value>, Diagnostics> {
         let client = site.client()?;
         let importing =
-            shared.imports.id(&site.address).filter(|_| self.state.borrow().object(&site.address, None).is_none());
+            shared.imports.id(&site.address).filter(|_| !self.state.borrow().instances.contains_key(&site.address));
         let found = match importing {
             Some(import) => Some(super::imports::import(site, &client, import).await?),
             None => self.refreshed(&client, !self.options.skip_refresh).await?,
@@ -253,7 +239,7 @@ impl<'a> Planner<'a> {
             // Until a change is applied, the old dependencies still decide the order of deletes.
             if is_settled {
                 object.dependencies = shared.dependencies.clone();
-            } else if !self.options.skip_refresh && object.dependencies != shared.dependencies {
+            } else if !self.options.skip_refresh && importing.is_none() && object.dependencies != shared.dependencies {
                 let merged: BTreeSet<_> = object.dependencies.iter().chain(&*shared.dependencies).cloned().collect();
                 object.dependencies = merged.into_iter().collect();
             }
@@ -378,19 +364,6 @@ impl<'a> Planner<'a> {
             |source: &ProviderSource| source.is_builtin() || required.contains_key(source) || stored.contains(source);
         plan.drift.retain(|change| is_needed(&change.provider.source));
     }
-}
-
-fn dropped_from_modules<'s>(
-    graph: &Graph,
-    stored: impl Iterator<Item = &'s BlockAddr>,
-) -> Vec<(Vec<BlockAddr>, Vec<bool>)> {
-    let mut by_module = BTreeMap::<_, Vec<_>>::new();
-    for block in stored.filter(|block| graph.of_block(block).is_none()) {
-        if let Some(close) = graph.config.index_of(&block.module).and_then(|module| graph.closing(module)) {
-            by_module.entry(close).or_default().push(block.clone());
-        }
-    }
-    by_module.into_iter().map(|(close, blocks)| (blocks, graph.descendants(|id| id == close))).collect()
 }
 
 /// What the provider would do to make `prior` match the configuration, and the configuration that it was sent.

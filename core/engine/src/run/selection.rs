@@ -31,6 +31,8 @@ pub(super) struct Selection<'a> {
     named: Vec<bool>,
     /// Modules that a target needs whole, and so with the resources that were removed from them.
     whole_modules: Vec<ModuleAddr>,
+    /// Modules whose call depends on something excluded, which keeps the resources that were removed from them too.
+    held_modules: Vec<ModuleAddr>,
     /// What a destroy covers.
     pub doomed: Vec<InstanceAddr>,
 }
@@ -43,14 +45,27 @@ impl<'a> Selection<'a> {
         let ids = || 0..graph.nodes.len();
         let named: Vec<_> = ids().map(|id| touched(&options.targets, id)).collect();
         let doomed = if options.goal == Goal::Destroy { doomed(state, options) } else { Vec::new() };
-        let mut selection = Selection { options, wanted: named.clone(), named, whole_modules: Vec::new(), doomed };
+        let (whole_modules, held_modules) = Default::default();
+        let mut selection = Selection { options, wanted: named.clone(), named, whole_modules, held_modules, doomed };
         if !selection.is_partial() {
             selection.wanted = everything(graph, Some(state));
             return selection;
         }
+        // The end of a module also waits for the stored resources that its configuration has lost.
+        let removed = state.instances.keys().filter(|address| graph.of_block(&address.block()).is_none());
+        let end_of = |address: &InstanceAddr| graph.closing(graph.config.index_of(&address.block().module)?);
+        let removed = Vec::from_iter(removed.filter_map(|address| Some((address, end_of(address)?))));
+        let ends_left_out = |selection: &Selection| {
+            let left_out = removed.iter().filter(|(address, _)| !selection.covers_stored(None, address));
+            FxHashSet::from_iter(left_out.map(|&(_, end)| end))
+        };
         if options.targets.is_empty() {
+            let ends = ends_left_out(&selection);
             let whole: Vec<_> = options.excludes.iter().filter(|target| !target.has_keys()).cloned().collect();
-            let below = graph.descendants(|id| touched(&options.excludes, id));
+            let below = graph.descendants(|id| touched(&options.excludes, id) || ends.contains(&id));
+            let modules = graph.config.modules.iter().enumerate();
+            let held = modules.filter(|&(index, _)| graph.opening(index).is_some_and(|open| below[open]));
+            selection.held_modules = held.map(|(_, module)| module.path.clone()).collect();
             selection.wanted =
                 ids().map(|id| graph.resource(id).is_some() && !below[id] && !touched(&whole, id)).collect();
         }
@@ -66,13 +81,16 @@ impl<'a> Selection<'a> {
         let mut wanted = selection.wanted.clone();
         want_providers(graph, covered.chain(doomed), &mut wanted);
         graph.add_ancestors(&mut wanted);
-        // A root output follows when it depends on some resource, and on none that is left out.
-        let on_resource = graph.descendants(|id| graph.resource(id).is_some());
-        let on_left_out = graph.descendants(|id| graph.resource(id).is_some() && !wanted[id]);
-        for (id, node) in graph.nodes.iter().enumerate() {
-            wanted[id] |=
-                node.module == 0 && matches!(node.item, Item::Output(..)) && on_resource[id] && !on_left_out[id];
-        }
+        // A root output or a validated variable follows when it depends on some resource, and on none that is left out.
+        let (ends, left_out) = (FxHashSet::from_iter(removed.iter().map(|&(_, end)| end)), ends_left_out(&selection));
+        let on_resource = graph.descendants(|id| graph.resource(id).is_some() || ends.contains(&id));
+        let on_left_out =
+            graph.descendants(|id| (graph.resource(id).is_some() && !wanted[id]) || left_out.contains(&id));
+        let is_validated =
+            |id: NodeId| matches!(graph.nodes[id].item, Item::Variable(_, v) if !v.validations.is_empty());
+        ids().for_each(|id| {
+            wanted[id] |= (graph.is_root_output(id) || is_validated(id)) && on_resource[id] && !on_left_out[id]
+        });
         graph.add_ancestors(&mut wanted);
         Selection { wanted, ..selection }
     }
@@ -93,7 +111,11 @@ impl<'a> Selection<'a> {
     }
 
     pub fn covers_stored(&self, id: Option<NodeId>, address: &InstanceAddr) -> bool {
-        self.covers(id, address) || (id.is_none() && address.block().is_in(&self.whole_modules))
+        match id {
+            Some(_) => self.covers(id, address),
+            None if self.held_modules.contains(&address.block().module) => false,
+            None => self.covers(id, address) || address.block().is_in(&self.whole_modules),
+        }
     }
 
     /// `id` is the instance's block, if the configuration has one.

@@ -63,6 +63,7 @@ impl Walk<'_> {
         let expand = |frame: &Rc<Frame>| self.expand(&resource.repetition, &Names::new(self, frame), is_stored);
         let expansions = all_of(frames.iter().map(expand))?;
         self.start_checking(id);
+        self.owning_check(id).filter(|_| frames.is_empty()).into_iter().for_each(|check| self.start_checking(check));
         let sizes: Vec<_> = expansions.iter().map(Vec::len).collect();
         let sites = frames.iter().zip(expansions).flat_map(|(frame, slots)| {
             slots.into_iter().map(move |slot| {
@@ -73,10 +74,15 @@ impl Walk<'_> {
         });
         let values = self.concurrently(sites, async |site: Site| {
             let cause = || CauseKind::Instance(site.address.to_string().into());
-            let value = work(&site).await?.map(|value| as_dependents_see(&value, cause).with_marks(marks));
+            let seen = |value: Value| as_dependents_see(&value, cause).with_marks(marks);
+            let value = work(&site).await.map(|value| value.map(seen));
             Ok((site.address.key, value))
         });
-        let mut values = values.await?.into_iter();
+        // An apply goes on with what names only the instances that succeeded, so the block needs a value all the same.
+        let mut failures = Vec::new();
+        let or_absent =
+            |(key, value): (Key, Result<_, _>)| (key, value.map_err(|e| failures.push(Err::<(), _>(e))).ok().flatten());
+        let mut values = Vec::from_iter(values.await?.into_iter().map(or_absent)).into_iter();
         for (frame, size) in frames.iter().zip(sizes) {
             if size == 0 && matches!(resource.repetition, Repetition::Enabled(_)) {
                 let (module, resource) = (frame.address.clone(), Some(name.clone()));
@@ -90,13 +96,28 @@ impl Walk<'_> {
                 },
             );
         }
-        Ok(())
+        all_of(failures).map(drop)
+    }
+
+    /// Whether its instances were all tried.
+    pub fn has_value(&self, id: NodeId) -> bool {
+        let module = self.graph.nodes[id].module;
+        self.frames[module].borrow().first().is_some_and(|frame| frame.value(id).is_some())
+    }
+
+    /// The `check` block that a data source stands in.
+    fn owning_check(&self, id: NodeId) -> Option<NodeId> {
+        let (module, owner) = (self.graph.nodes[id].module, self.graph.resource(id)?.1.check.as_ref()?);
+        let mut nodes = self.graph.nodes.iter();
+        nodes.position(|node| node.module == module && matches!(node.item, Item::Check(name, _) if name == owner))
     }
 
     /// Gives a resource the value of having no instances, and evaluates nothing of its block.
     pub async fn pass_over(&self, id: NodeId) -> Result<(), Diagnostics> {
         let Some((_, resource)) = self.graph.resource(id) else { return Ok(()) };
-        let empty = gather(&resource.repetition, self.schema(id).await?.block.ty(), Vec::new());
+        let schema = self.schema(id).await?;
+        let ty = if matches!(resource.repetition, Repetition::Single) { &Type::Any } else { schema.block.ty() };
+        let empty = gather(&resource.repetition, ty, Vec::new());
         self.frames(self.graph.nodes[id].module).iter().for_each(|frame| frame.set(id, empty.clone()));
         Ok(())
     }
@@ -163,11 +184,7 @@ impl Site<'_> {
 
     /// A data source inside a `check` block fails that check, and nothing else.
     pub fn fail_own_check(&self, errors: Diagnostics) {
-        let module = self.walk.graph.nodes[self.id].module;
-        let owner = self.walk.graph.nodes.iter().position(|node| {
-            node.module == module
-                && matches!(node.item, Item::Check(name, _) if Some(name) == self.resource.check.as_ref())
-        });
+        let owner = self.walk.owning_check(self.id);
         for error in errors {
             if let Some(owner) = owner {
                 let address = Str::from(self.frame.address.qualify(self.walk.graph.label(owner).0));

@@ -138,7 +138,10 @@ impl Walk<'_> {
                         outputs.iter().filter_map(|&(name, output)| Some((name.clone(), frame.value(output)?)));
                     (frame.slot.key.clone(), Some(Value::object(values)))
                 };
-                let instances = parent.children.borrow().get(&module).into_iter().flatten().map(instance).collect();
+                let mut instances =
+                    Vec::from_iter(parent.children.borrow().get(&module).into_iter().flatten().map(instance));
+                // OpenTofu finds the instances of a repeated module by their outputs, so with no outputs it has none.
+                instances.retain(|(key, _)| *key == Key::Single || !outputs.is_empty());
                 gather(&call.repetition, &Type::Any, instances)
             };
             parent.set(id, value);

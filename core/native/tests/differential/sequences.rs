@@ -97,7 +97,25 @@ fn judge(case: &str, path: &Path) -> Result<Verdict, Failed> {
             return Ok(Verdict::Listed("tofu's result varies from run to run, and Yuba's is one of them".into()));
         }
     }
+    if case.contains("ignore_changes") && hides_more_in_a_replacement(&want, &got) {
+        return Ok(Verdict::Listed("tofu shows a sensitive argument that `ignore_changes` names".into()));
+    }
     Ok(Verdict::Differs(difference))
+}
+
+/// Whether the first step that differs agrees in its plan, but for a replacement of which tofu hides nothing new.
+fn hides_more_in_a_replacement(want: &Value, got: &Value) -> bool {
+    let mut steps = want.as_array().into_iter().flatten().zip(got.as_array().into_iter().flatten());
+    let Some((want, got)) = steps.find(|(want, got)| compare(want, got, "").is_err()) else { return false };
+    let (want, mut got) = (want.get("plan").unwrap_or(want), got.get("plan").unwrap_or(got).clone());
+    let differs = compare(want, &got, "").is_err();
+    for (address, change) in got["resources"].as_object_mut().into_iter().flatten() {
+        let is_replaced = change["actions"].as_array().is_some_and(|actions| actions.len() == 2);
+        if is_replaced && want["resources"][address].get("after_sensitive").is_none() {
+            change.as_object_mut().map(|change| change.remove("after_sensitive"));
+        }
+    }
+    differs && compare(want, &got, "").is_ok()
 }
 
 /// The fault that ended tofu's steps, provided that all those before it agree.
