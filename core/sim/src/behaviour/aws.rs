@@ -11,7 +11,12 @@ use super::{Account, Behaviour, Call, Draft, text};
 
 const DEFAULT_REGION: &str = "us-east-1";
 
-pub(super) fn behaviours(ty: &str, block: &BlockSchema) -> Vec<&'static dyn Behaviour> {
+pub(super) const FUNCTIONS: &[super::Function] = &[];
+
+pub(super) fn behaviours(mode: yuba_engine::Mode, ty: &str, block: &BlockSchema) -> Vec<&'static dyn Behaviour> {
+    if mode != yuba_engine::Mode::Managed {
+        return Vec::new();
+    }
     let mut found: Vec<&'static dyn Behaviour> = Vec::new();
     if block.attributes.get("region").is_some_and(|region| region.optional && region.computed) {
         found.push(&Regional);

@@ -6,10 +6,15 @@ mod aws_network;
 mod aws_scaling;
 mod aws_tags;
 
-use yuba_engine::provider::Problem;
-use yuba_engine::{BlockSchema, ProviderSource};
-use yuba_lang::Diagnostic;
+use std::time::Duration;
+
+use yuba_engine::provider::{Problem, Signature};
+use yuba_engine::{BlockSchema, Mode, ProviderSource};
+use yuba_lang::{Diagnostic, Folder};
 use yuba_value::{Origin, Path, Str, Type, Value};
+
+use crate::Cloud;
+use crate::seed::Seed;
 
 /// Each hook runs after the generic provider has done its part, unless it says otherwise.
 /// No problem may quote a value: values come without their marks, so any may be secret.
@@ -20,6 +25,9 @@ pub(crate) trait Behaviour {
     }
 
     fn plan(&self, _call: &Call, _planned: &mut Draft) {}
+
+    /// Corrects which paths force a replacement of an object that exists.
+    fn replaces(&self, _call: &Call, _planned: &Value, _paths: &mut Vec<Path>) {}
 
     /// Runs first: the generic provider then makes up what is still unknown. An error leaves the cloud as it was.
     fn apply(&self, _call: &Call, _object: &mut Draft) -> Result<(), Problem> {
@@ -33,14 +41,59 @@ pub(crate) trait Behaviour {
 
     /// Keeps the object consistent after a person has changed it in the cloud.
     fn tampered(&self, _before: &Value, _object: &mut Draft) {}
+
+    /// Of a data source or an ephemeral resource. Runs first, as `apply` does.
+    fn answer(&self, _call: &Call, _object: &mut Draft) -> Result<(), Problem> {
+        Ok(())
+    }
+
+    /// Whether a refresh finds `call.prior` gone although the cloud has it.
+    fn has_expired(&self, _call: &Call) -> bool {
+        false
+    }
+
+    /// Fills in an empty object from the id alone. With `None`, the id is looked up in the cloud.
+    fn import(&self, _call: &Call, _id: &str, _object: &mut Draft) -> Option<Result<(), Problem>> {
+        None
+    }
+
+    /// Fills in an empty object from the attributes of one of another type, and says whether it could.
+    fn move_from(&self, _from: (&ProviderSource, &str), _old: &Value, _object: &mut Draft) -> bool {
+        false
+    }
+
+    /// `Some(false)` where the answer is worked out as the real provider does it. With `None`, a resource is a guess
+    /// if its pack says so, and a data source or an ephemeral resource always is.
+    fn is_guess(&self) -> Option<bool> {
+        None
+    }
+
+    /// Whether two objects cannot have the same `id`. A password's, for one, is always `"none"`.
+    fn has_unique_id(&self) -> bool {
+        true
+    }
+}
+
+/// A function that a provider offers. The arguments already fit the signature, and are known.
+pub(crate) struct Function {
+    pub name: &'static str,
+    pub signature: fn() -> Signature,
+    pub call: fn(&[Value]) -> Result<Value, Diagnostic>,
 }
 
 pub(crate) struct Call<'a> {
     /// The `provider` block's arguments.
     pub provider: &'a Value,
     pub config: &'a Value,
-    /// Null on create.
+    /// Null on create, and for a data source or an ephemeral resource.
     pub prior: &'a Value,
+    /// The object's own. A data source's depends only on its type and arguments.
+    pub seed: Seed,
+    /// Since the Unix epoch.
+    pub now: Duration,
+    pub cloud: &'a Cloud,
+    /// The root module's.
+    pub folder: &'a Folder,
 }
 
 /// An object that is being worked on.
@@ -59,8 +112,18 @@ fn is_aws(source: &ProviderSource) -> bool {
 }
 
 /// In the order in which they run.
-pub(crate) fn of(source: &ProviderSource, ty: &str, block: &BlockSchema) -> Vec<&'static dyn Behaviour> {
-    if is_aws(source) { aws::behaviours(ty, block) } else { Vec::new() }
+pub(crate) fn of(source: &ProviderSource, mode: Mode, ty: &str, block: &BlockSchema) -> Vec<&'static dyn Behaviour> {
+    match (source.namespace.as_str(), source.name.as_str()) {
+        ("hashicorp", "aws") => aws::behaviours(mode, ty, block),
+        _ => Vec::new(),
+    }
+}
+
+pub(crate) fn functions(source: &ProviderSource) -> &'static [Function] {
+    match (source.namespace.as_str(), source.name.as_str()) {
+        ("hashicorp", "aws") => aws::FUNCTIONS,
+        _ => &[],
+    }
 }
 
 pub(crate) fn account(source: &ProviderSource, provider: &Value, object: &Value) -> Account {

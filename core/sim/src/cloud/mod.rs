@@ -112,10 +112,17 @@ impl Cloud {
         Some(object)
     }
 
-    pub(crate) fn next_generation(&mut self, unit: &str, address: &InstanceAddr) -> u64 {
-        let made = self.generations.entry(format!("{unit}:{address}")).or_default();
-        *made = made.wrapping_add(1);
-        *made
+    pub(crate) fn next_generation(&self, unit: &str, address: &InstanceAddr) -> u64 {
+        self.generations.get(&format!("{unit}:{address}")).map_or(1, |made| made.wrapping_add(1))
+    }
+
+    pub(crate) fn note_generation(&mut self, unit: &str, address: &InstanceAddr, generation: u64) {
+        self.generations.insert(format!("{unit}:{address}"), generation);
+    }
+
+    /// With their keys.
+    pub(crate) fn objects_of<'a>(&'a self, ty: &'a str) -> impl Iterator<Item = (&'a Str, &'a CloudObject)> {
+        self.objects.range(Str::from(format!("{ty}/"))..).take_while(move |(_, object)| object.ty == ty)
     }
 
     pub(crate) fn fail_next(&mut self, locator: Locator) {

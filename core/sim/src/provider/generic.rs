@@ -4,12 +4,12 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use async_trait::async_trait;
-use yuba_engine::provider::{Applied, Lease, Planned, Problem, Provider, RawState, Remote, Reply, Subject};
-use yuba_engine::{Mode, Schema};
-use yuba_lang::Diagnostic;
+use yuba_engine::provider::{Applied, Lease, Planned, Problem, Provider, RawState, Remote, Reply, Signature, Subject};
+use yuba_engine::{Mode, ProviderSource, Schema};
+use yuba_lang::{Diagnostic, Folder};
 use yuba_value::{Str, Value};
 
-use super::objects::{decode, key, key_of};
+use super::objects::decode;
 use super::validate::validate;
 use super::work::Work;
 use crate::pack::Pack;
@@ -19,13 +19,18 @@ pub(super) struct Generic {
     pub pack: Rc<Pack>,
     pub cloud: Rc<RefCell<Cloud>>,
     pub unit: Str,
+    pub folder: Folder,
     pub config: RefCell<Value>,
 }
 
 impl Generic {
-    pub fn new(pack: Rc<Pack>, cloud: Rc<RefCell<Cloud>>, unit: Str) -> Generic {
+    pub fn new(pack: Rc<Pack>, cloud: Rc<RefCell<Cloud>>, unit: Str, folder: Folder) -> Generic {
         let config = RefCell::new(Value::object([]));
-        Generic { pack, cloud, unit, config }
+        Generic { pack, cloud, unit, folder, config }
+    }
+
+    fn function(&self, name: &str) -> Option<&'static behaviour::Function> {
+        behaviour::functions(&self.pack.source).iter().find(|function| function.name == name)
     }
 
     async fn work<'a>(&'a self, Subject { address, .. }: Subject<'a>) -> Result<Work<'a>, Problem> {
@@ -33,10 +38,7 @@ impl Generic {
         let model = self.pack.model(mode, ty).await?.ok_or_else(|| {
             Diagnostic::error("Unknown type").detail(format!("The pack for {} has no {ty}.", self.pack.source))
         })?;
-        let behaviours = match mode {
-            Mode::Managed => behaviour::of(&self.pack.source, ty, &model.schema.block),
-            Mode::Data | Mode::Ephemeral => Vec::new(),
-        };
+        let behaviours = behaviour::of(&self.pack.source, mode, ty, &model.schema.block);
         Ok(Work { provider: self, address, model, behaviours })
     }
 }
@@ -52,17 +54,7 @@ impl Provider for Generic {
     }
 
     async fn schema(&self, mode: Mode, ty: &str) -> Result<Option<Schema>, Diagnostic> {
-        // A pack this small is a selection, so a type that it lacks may well exist in the real provider.
-        const FEW: usize = 12;
-        let schema = self.pack.model(mode, ty).await?.map(|model| model.schema.clone());
-        let names = if schema.is_none() { self.type_names(Mode::Managed) } else { Vec::new() };
-        if (1..=FEW).contains(&names.len()) && self.type_names(Mode::Data).is_empty() {
-            return Err(Diagnostic::error("Not in the simulation")
-                .detail(format!("No {} `{ty}` is simulated, only the resources {}.", mode.noun(), names.join(", ")))
-                .help("`terraform_data` can stand in for any resource.")
-                .suggest(ty, &names));
-        }
-        Ok(schema)
+        Ok(self.pack.model(mode, ty).await?.map(|model| model.schema.clone()))
     }
 
     fn type_names(&self, mode: Mode) -> Vec<Str> {
@@ -70,8 +62,9 @@ impl Provider for Generic {
     }
 
     fn is_guess(&self, mode: Mode, ty: &str) -> bool {
-        // What a data source or an ephemeral resource answers is always made up.
-        mode != Mode::Managed || self.pack.loaded(mode, ty).is_some_and(|model| model.facts.guess)
+        let Some(model) = self.pack.loaded(mode, ty) else { return false };
+        let behaviours = behaviour::of(&self.pack.source, mode, ty, &model.schema.block);
+        behaviours.iter().find_map(|own| own.is_guess()).unwrap_or(mode != Mode::Managed || model.facts.guess)
     }
 
     async fn configure(&self, config: &Value) -> Vec<Problem> {
@@ -94,13 +87,7 @@ impl Provider for Generic {
     }
 
     async fn read(&self, subject: Subject<'_>, prior: &Remote) -> Reply<Remote> {
-        let key = key(&subject.address.resource.ty, &prior.value, &prior.private);
-        let block = &subject.schema.block;
-        let value = match self.cloud.borrow_mut().visit(&key, &self.unit, subject.address) {
-            Some(object) => decode(block, &object.attributes),
-            None => Ok(Value::null(block.ty().clone())),
-        };
-        value.map(|value| Remote { value, private: prior.private.clone() }).into()
+        self.work(subject).await.and_then(|work| work.read(prior)).into()
     }
 
     async fn plan(&self, subject: Subject<'_>, prior: &Remote, _proposed: &Value, config: &Value) -> Reply<Planned> {
@@ -120,20 +107,33 @@ impl Provider for Generic {
     }
 
     async fn read_data(&self, subject: Subject<'_>, config: &Value) -> Reply<Value> {
-        self.work(subject).await.map(|work| work.answer(config)).into()
+        self.work(subject).await.and_then(|work| work.answer(config)).into()
     }
 
     async fn open(&self, subject: Subject<'_>, config: &Value) -> Reply<(Value, Lease)> {
-        self.work(subject).await.map(|work| (work.answer(config), Lease::default())).into()
+        self.work(subject).await.and_then(|work| Ok((work.answer(config)?, Lease::default()))).into()
     }
 
     async fn import(&self, subject: Subject<'_>, id: &str) -> Reply<Remote> {
-        let (ty, provider) = (&subject.address.resource.ty, self.config.borrow());
-        let region = behaviour::account(&self.pack.source, &provider, &provider).region;
-        let cloud = self.cloud.borrow();
-        let found = cloud.get(&key_of(ty, &region, id)).or_else(|| cloud.get(&key_of(ty, "", id))).ok_or_else(|| {
-            Diagnostic::error("Nothing to import").detail(format!("The simulated cloud has no {ty} with that id."))
-        });
-        found.and_then(|object| decode(&subject.schema.block, &object.attributes)).map(Remote::from).into()
+        self.work(subject).await.and_then(|work| work.import(id)).into()
+    }
+
+    async fn move_from(&self, to: Subject<'_>, from: (&ProviderSource, &str), stored: RawState<'_>) -> Reply<Remote> {
+        self.work(to).await.and_then(|work| work.move_from(from, stored)).into()
+    }
+
+    fn functions(&self) -> Vec<Str> {
+        behaviour::functions(&self.pack.source).iter().map(|function| function.name.into()).collect()
+    }
+
+    fn signature(&self, name: &str) -> Option<Signature> {
+        self.function(name).map(|function| (function.signature)())
+    }
+
+    fn call(&self, name: &str, arguments: &[Value]) -> Result<Value, Diagnostic> {
+        let function = self.function(name).ok_or_else(|| {
+            Diagnostic::error("Unknown function").detail(format!("The simulated provider has no function `{name}`."))
+        })?;
+        (function.call)(arguments)
     }
 }

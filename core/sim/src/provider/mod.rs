@@ -1,5 +1,6 @@
 //! The simulated providers: one generic provider runs any pack against the cloud.
 
+mod find;
 mod generic;
 mod invent;
 mod objects;
@@ -45,6 +46,6 @@ impl Providers for SimProviders {
         _versions: &VersionConstraints,
     ) -> Result<Rc<dyn Provider>, Diagnostic> {
         let unit = relative_to(&self.root, &folder.path).into();
-        Ok(Rc::new(Generic::new(self.library.pack(source).await?, self.cloud.clone(), unit)))
+        Ok(Rc::new(Generic::new(self.library.pack(source).await?, self.cloud.clone(), unit, folder.clone())))
     }
 }

@@ -13,10 +13,12 @@ use crate::seed::Seed;
 const FINGERPRINT_DIGITS: usize = 6;
 
 /// The cloud's key for an object: as in a real one, its type, region and id.
-/// An object without an id keeps a made-up one in its private bytes.
+/// An object without a unique id keeps a made-up one in its private bytes.
 pub(super) fn key(ty: &str, object: &Value, private: &[u8]) -> Str {
     let text = |name| object.get(name).and_then(Value::as_str).map(Str::as_str);
-    key_of(ty, text("region").unwrap_or_default(), text("id").unwrap_or(&String::from_utf8_lossy(private)))
+    let made_up = String::from_utf8_lossy(private);
+    let id = if made_up.is_empty() { text("id").unwrap_or_default() } else { &made_up };
+    key_of(ty, text("region").unwrap_or_default(), id)
 }
 
 pub(super) fn key_of(ty: &str, region: &str, id: &str) -> Str {

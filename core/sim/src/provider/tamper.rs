@@ -30,11 +30,12 @@ impl SimProviders {
         let model = self.library.pack(&object.provider).await?.model(Mode::Managed, &object.ty).await?;
         let model = model.ok_or_else(|| refuse(format!("The pack no longer has {}.", object.ty)))?;
         let block = &model.schema.block;
+        let behaviours = behaviour::of(&object.provider, Mode::Managed, &object.ty, block);
         let mut draft = Draft(decode(block, &object.attributes)?);
         for assignment in assignments {
             let before = draft.0.clone();
             draft.0 = assign(block, &before, assignment)?;
-            behaviour::of(&object.provider, &object.ty, block).iter().for_each(|own| own.tampered(&before, &mut draft));
+            behaviours.iter().for_each(|own| own.tampered(&before, &mut draft));
         }
         let attributes = encode(block, &draft.0)?.into();
         self.cloud.borrow_mut().put(key, CloudObject { attributes, ..object });

@@ -2,11 +2,12 @@
 
 use std::rc::Rc;
 
-use yuba_engine::InstanceAddr;
 use yuba_engine::provider::{Planned, Problem, Remote};
+use yuba_engine::{InstanceAddr, Mode};
 use yuba_lang::Diagnostic;
-use yuba_value::{Str, Value};
+use yuba_value::{Str, Value, json};
 
+use super::find::ONLY_IN_STATE;
 use super::generic::Generic;
 use super::invent::Inventor;
 use super::objects::{encode, fingerprints, key};
@@ -25,6 +26,12 @@ pub(super) struct Work<'a> {
 }
 
 impl Work<'_> {
+    pub fn with_call<T>(&self, config: &Value, prior: &Value, seed: Seed, run: impl FnOnce(&Call) -> T) -> T {
+        let (provider, cloud) = (self.provider.config.borrow(), self.provider.cloud.borrow());
+        let folder = &self.provider.folder;
+        run(&Call { provider: &provider, config, prior, seed, now: cloud.now(), cloud: &cloud, folder })
+    }
+
     fn fill_gaps(&self, config: &Value, prior: Option<&Value>) -> Value {
         let Model { schema, facts } = &*self.model;
         Place { facts, block: &schema.block, prefix: "", config, prior, is_create: prior.is_none() }.planned()
@@ -37,10 +44,14 @@ impl Work<'_> {
         let mut requires_replace = Vec::new();
         if !config.is_null() {
             planned.0 = self.fill_gaps(config, existing);
-            let call = Call { provider: &self.provider.config.borrow(), config, prior: &prior.value };
-            self.behaviours.iter().for_each(|behaviour| behaviour.plan(&call, &mut planned));
+            self.with_call(config, &prior.value, self.seed(), |call| {
+                self.behaviours.iter().for_each(|behaviour| behaviour.plan(call, &mut planned));
+            });
             if let Some(old) = existing {
                 requires_replace = replacing_paths(facts, &schema.block, old, &planned.0);
+                self.with_call(config, old, self.seed(), |call| {
+                    self.behaviours.iter().for_each(|own| own.replaces(call, &planned.0, &mut requires_replace));
+                });
                 if facts.legacy && only_timeouts_differ(old, &planned.0) {
                     planned.0 = old.clone();
                 }
@@ -66,19 +77,30 @@ impl Work<'_> {
             cloud.borrow_mut().take(&old_key);
             return Ok(planned.value.clone().into());
         }
-        let mut draft = Draft(planned.value.clone());
-        let call = Call { provider: &self.provider.config.borrow(), config, prior };
-        self.behaviours.iter().try_for_each(|behaviour| behaviour.apply(&call, &mut draft))?;
-        let planned = Remote { value: draft.0, private: planned.private.clone() };
-        if prior.is_null() { self.create(&call, &planned.value) } else { self.update(&call, &old_key, planned) }
+        if prior.is_null() {
+            self.create(config, prior, planned)
+        } else {
+            self.update(config, prior, planned, &old_key)
+        }
     }
 
-    fn create(&self, call: &Call, planned: &Value) -> Result<Remote, Problem> {
+    /// The planned object, wholly known.
+    fn settle(&self, config: &Value, prior: &Value, planned: &Value, seed: Seed) -> Result<Value, Problem> {
+        let mut draft = Draft(planned.clone());
+        self.with_call(config, prior, seed, |call| {
+            self.behaviours.iter().try_for_each(|behaviour| behaviour.apply(call, &mut draft))
+        })?;
+        Ok(self.invent(&draft.0, seed))
+    }
+
+    /// Also of an object that was only known from its import id, and so is new to the cloud.
+    fn create(&self, config: &Value, prior: &Value, planned: &Remote) -> Result<Remote, Problem> {
         let Generic { cloud, unit, pack, .. } = self.provider;
-        let generation = cloud.borrow_mut().next_generation(unit, self.address);
+        let generation = cloud.borrow().next_generation(unit, self.address);
         let seed = self.seed().of(generation.to_le_bytes());
-        let value = self.invent(planned, seed);
-        let has_id = value.get("id").and_then(Value::as_str).is_some();
+        let value = self.settle(config, prior, &planned.value, seed)?;
+        let has_id = value.get("id").and_then(Value::as_str).is_some_and(|id| !id.is_empty())
+            && self.behaviours.iter().all(|own| own.has_unique_id());
         let object = CloudObject {
             provider: pack.source.clone(),
             ty: self.address.resource.ty.clone(),
@@ -88,22 +110,29 @@ impl Work<'_> {
             attributes: "".into(),
             fingerprints: Default::default(),
         };
-        self.store(call, None, object, Remote { value, private: if has_id { Vec::new() } else { seed.hex(16).into() } })
+        let private = if has_id { Vec::new() } else { seed.hex(16).into() };
+        let created = self.store(config, prior, None, object, Remote { value, private })?;
+        cloud.borrow_mut().note_generation(unit, self.address, generation);
+        Ok(created)
     }
 
-    fn update(&self, call: &Call, key: &Str, planned: Remote) -> Result<Remote, Problem> {
+    fn update(&self, config: &Value, prior: &Value, planned: &Remote, key: &Str) -> Result<Remote, Problem> {
+        if planned.private == ONLY_IN_STATE {
+            return self.create(config, prior, planned);
+        }
         let object = self.provider.cloud.borrow().get(key).cloned().ok_or_else(|| {
             Diagnostic::error("The object is gone")
                 .detail(format!("{} was deleted from the simulated cloud after it was last read.", self.address))
                 .help("Plan again, with a refresh, to create it anew.")
         })?;
-        let value = self.invent(&planned.value, self.seed().of(object.attributes.as_bytes()));
-        self.store(call, Some(key), object, Remote { value, ..planned })
+        let value = self.settle(config, prior, &planned.value, self.seed().of(object.attributes.as_bytes()))?;
+        self.store(config, prior, Some(key), object, Remote { value, private: planned.private.clone() })
     }
 
     fn store(
         &self,
-        call: &Call,
+        config: &Value,
+        prior: &Value,
         old_key: Option<&Str>,
         mut object: CloudObject,
         new: Remote,
@@ -117,20 +146,27 @@ impl Work<'_> {
                 .into());
         }
         object.attributes = encode(block, &new.value)?.into();
-        object.fingerprints.extend(fingerprints(block, call.config, call.prior, cloud.seed().of("fingerprint")));
+        object.fingerprints.extend(fingerprints(block, config, prior, cloud.seed().of("fingerprint")));
         old_key.and_then(|old_key| cloud.take(old_key));
         cloud.put(key, object);
         Ok(new)
     }
 
-    /// What a data source or an ephemeral resource gives: the same for the same question.
-    pub fn answer(&self, config: &Value) -> Value {
-        let question = yuba_value::json::to_string(config).unwrap_or_default();
-        let seed = self.provider.cloud.borrow().seed().of(self.address.resource.ty.as_bytes()).of(question);
-        self.invent(&self.fill_gaps(config, None), seed)
+    /// A data source gives the same answer to the same question. An ephemeral resource has one of its own in each run.
+    pub fn answer(&self, config: &Value) -> Result<Value, Problem> {
+        let cloud = self.provider.cloud.borrow();
+        let seed = match self.address.resource.mode {
+            Mode::Ephemeral => self.seed().of(cloud.now().as_secs().to_le_bytes()),
+            _ => cloud.seed().of(self.address.resource.ty.as_bytes()).of(json::to_string(config).unwrap_or_default()),
+        };
+        let mut draft = Draft(self.fill_gaps(config, None));
+        self.with_call(config, &Value::null(config.ty()), seed, |call| {
+            self.behaviours.iter().try_for_each(|behaviour| behaviour.answer(call, &mut draft))
+        })?;
+        Ok(self.invent(&draft.0, seed))
     }
 
-    fn seed(&self) -> Seed {
+    pub fn seed(&self) -> Seed {
         self.provider.cloud.borrow().seed().of(self.provider.unit.as_bytes()).of(self.address.to_string())
     }
 

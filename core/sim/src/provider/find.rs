@@ -1,0 +1,99 @@
+//! Finds an object that exists: for a refresh, an import, or a move from another type.
+
+use yuba_engine::ProviderSource;
+use yuba_engine::provider::{Problem, RawState, Remote};
+use yuba_lang::Diagnostic;
+use yuba_value::{Str, Value, json};
+
+use super::objects::{decode, key, key_of};
+use super::work::Work;
+use crate::CloudObject;
+use crate::behaviour::{self, Draft};
+
+/// The private bytes of an object that was made from an import id or another object. Only its state knows of it.
+pub(super) const ONLY_IN_STATE: &[u8] = b"only in state";
+
+/// What else real providers take as an import id, best first.
+const OTHER_NAMES: [&str; 3] = ["id", "arn", "name"];
+
+impl Work<'_> {
+    pub fn read(&self, prior: &Remote) -> Result<Remote, Problem> {
+        let (block, provider) = (&self.model.schema.block, self.provider);
+        let gone = Value::null(block.ty().clone());
+        let key = key(&self.address.resource.ty, &prior.value, &prior.private);
+        let value = match provider.cloud.borrow_mut().visit(&key, &provider.unit, self.address) {
+            Some(object) => decode(block, &object.attributes)?,
+            None if prior.private == ONLY_IN_STATE => prior.value.clone(),
+            None => return Ok(gone.into()),
+        };
+        if self.with_call(&gone, &value, self.seed(), |call| self.behaviours.iter().any(|own| own.has_expired(call))) {
+            return Ok(gone.into());
+        }
+        Ok(Remote { value, private: prior.private.clone() })
+    }
+
+    pub fn import(&self, id: &str) -> Result<Remote, Problem> {
+        let block = &self.model.schema.block;
+        let (mut draft, nothing) = (Draft(decode(block, "{}")?), Value::null(block.ty().clone()));
+        let made = self.with_call(&nothing, &nothing, self.seed(), |call| {
+            self.behaviours.iter().find_map(|own| own.import(call, id, &mut draft))
+        });
+        match made {
+            Some(made) => made.map(|()| Remote { value: draft.0, private: ONLY_IN_STATE.into() }),
+            None => self.look_up(id),
+        }
+    }
+
+    /// In the provider's region, unless the id ends in `@REGION`.
+    fn look_up(&self, id: &str) -> Result<Remote, Problem> {
+        let (ty, block) = (&self.address.resource.ty, &self.model.schema.block);
+        let (config, cloud) = (self.provider.config.borrow(), self.provider.cloud.borrow());
+        let home = behaviour::account(&self.provider.pack.source, &config, &config).region;
+        let places = [(id, home.as_str()), (id, "")].into_iter().chain(id.rsplit_once('@'));
+        let remote = |region: &str, found: &str, object: &CloudObject| -> Result<Remote, Problem> {
+            let value = decode(block, &object.attributes)?;
+            let made_up = found.strip_prefix(key_of(ty, region, "").as_str()).filter(|_| key(ty, &value, &[]) != found);
+            Ok(Remote { private: made_up.unwrap_or_default().into(), value })
+        };
+        for (id, region) in places.clone() {
+            let key = key_of(ty, region, id);
+            if let Some(object) = cloud.get(&key) {
+                return remote(region, &key, object);
+            }
+        }
+        for (id, region) in places {
+            let prefix = key_of(ty, region, "");
+            let there = cloud.objects_of(ty).filter(|(key, _)| key.starts_with(prefix.as_str()));
+            let mut named = there.filter(|(_, object)| is_named(object, id));
+            if let Some((key, object)) = named.next() {
+                return remote(region, key, object);
+            }
+        }
+        let ids = Vec::from_iter(cloud.objects_of(ty).filter_map(|(key, _)| key.splitn(3, '/').nth(2).map(Str::from)));
+        Err(Diagnostic::error("Nothing to import")
+            .detail(format!("The simulated cloud has no {ty} with that id."))
+            .help("An object exists once an apply has created it. Its `id`, `arn` or `name` finds it.")
+            .suggest(id, &ids)
+            .into())
+    }
+
+    pub fn move_from(&self, from: (&ProviderSource, &str), stored: RawState) -> Result<Remote, Problem> {
+        let mut draft = Draft(decode(&self.model.schema.block, "{}")?);
+        let old = json::decode_implied(stored.json).ok();
+        if old.is_some_and(|old| self.behaviours.iter().any(|own| own.move_from(from, &old, &mut draft))) {
+            return Ok(Remote { value: draft.0, private: ONLY_IN_STATE.into() });
+        }
+        let detail = format!("An object of type {} cannot become a {}.", from.1, self.address.resource.ty);
+        Err(Diagnostic::error("Not supported by the provider").detail(detail).into())
+    }
+}
+
+/// An object with none of the usual names goes by any of its strings.
+fn is_named(object: &CloudObject, id: &str) -> bool {
+    let Ok(value) = json::decode_implied(&object.attributes) else { return false };
+    let is_id = |value: &Value| !id.is_empty() && value.as_str().is_some_and(|text| text == id);
+    match value.get("id").and_then(Value::as_str) {
+        Some(_) => OTHER_NAMES.iter().filter_map(|name| value.get(name)).any(is_id),
+        None => value.entries().unwrap_or_default().iter().any(|(name, value)| name != "region" && is_id(value)),
+    }
+}
