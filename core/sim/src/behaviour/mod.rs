@@ -1,10 +1,6 @@
 //! Hand-written behaviour, on top of what a pack says.
 
 mod aws;
-mod aws_database;
-mod aws_network;
-mod aws_scaling;
-mod aws_tags;
 
 use std::time::Duration;
 
@@ -15,6 +11,8 @@ use yuba_value::{Origin, Path, Str, Type, Value};
 
 use crate::Cloud;
 use crate::seed::Seed;
+
+pub(crate) use aws::usual_pattern as usual_aws_pattern;
 
 /// Each hook runs after the generic provider has done its part, unless it says otherwise.
 /// No problem may quote a value: values come without their marks, so any may be secret.

@@ -2,18 +2,22 @@
 
 use std::time::Duration;
 
-use yuba_engine::{AttributeSchema, BlockSchema};
+use yuba_engine::{AttributeSchema, BlockSchema, Nested, Nesting};
 use yuba_lang::functions::format_rfc3339;
 use yuba_value::{PathStep, Type, Value, json};
 
 use super::plan::below;
-use crate::behaviour::Account;
+use crate::behaviour::{Account, unknown, usual_aws_pattern};
 use crate::pack::{Facts, typed};
 use crate::seed::Seed;
 
 /// How far one made-up value may build on others, and how long it may get. A pack's could otherwise go round forever.
-const MOST_HOPS: usize = 4;
+const MOST_HOPS: usize = 5;
 const MOST_BYTES: usize = 4096;
+
+/// Arguments that have a value even when a configuration gives none.
+const ESSENTIAL: [&str; 10] =
+    ["id", "arn", "name", "region", "account_id", "availability_zone", "cidr_block", "private_ip", "vpc_id", "zone_id"];
 
 pub(super) struct Inventor<'a> {
     pub facts: &'a Facts,
@@ -41,7 +45,7 @@ impl Inventor<'_> {
             let (path, seed) = (below(prefix, &name), seed.of(name.as_bytes()));
             match (block.attributes.get(&name), block.nested(&name)) {
                 (Some(attribute), _) if !value.is_known() => self.attribute(attribute, &path, seed, 0),
-                (_, Some(nested)) if !value.is_known() => nested.empty_value(),
+                (_, Some(nested)) if !value.is_known() => self.computed_block(nested, &path, seed),
                 (_, Some(nested)) => {
                     let mut index = 0usize;
                     nested.map_objects(value, |item| {
@@ -54,29 +58,92 @@ impl Inventor<'_> {
         })
     }
 
-    fn attribute(&self, attribute: &AttributeSchema, path: &str, seed: Seed, hops: usize) -> Value {
-        match self.facts.values.get(path) {
-            Some(serde_json::Value::String(pattern)) if attribute.ty == Type::String => {
-                Value::string(self.fill(pattern, seed, hops))
-            }
-            Some(literal) => typed(literal, attribute).unwrap_or_else(|| empty(&attribute.ty)),
-            None if attribute.ty == Type::String => Value::string(self.fill(&self.usual_pattern(path), seed, hops)),
-            None => empty(&attribute.ty),
+    /// A block that the provider fills in. There is one if the pack has values for it.
+    fn computed_block(&self, nested: &Nested, path: &str, seed: Seed) -> Value {
+        let inside = format!("{path}.");
+        if !self.facts.values.keys().any(|key| key.starts_with(&inside)) {
+            return nested.empty_value();
+        }
+        let object = self.settle(&nested.block, path, seed, &all_unknown(&nested.block));
+        match nested.nesting {
+            Nesting::Single | Nesting::Group => object,
+            Nesting::List => Value::list(object.ty(), [object]),
+            Nesting::Set => Value::set(object.ty(), [object]),
+            Nesting::Map => nested.empty_value(),
         }
     }
 
-    /// For a string that the pack says nothing about, going by its name.
-    fn usual_pattern(&self, path: &str) -> String {
-        let mut words = self.ty.split('_');
-        let (service, noun) = (words.nth(1).unwrap_or(self.ty), self.ty.rsplit('_').next().unwrap_or_default());
-        match path.rsplit(['.', '_']).next().unwrap_or_default() {
-            _ if path == "id" => format!("{noun}-0{{hex:16}}"),
-            _ if path == "arn" => format!("arn:{{partition}}:{service}:{{region}}:{{account}}:{noun}/{{id}}"),
-            _ if path == "owner_id" || path == "account_id" => "{account}".into(),
-            _ if path == "region" => "{region}".into(),
-            _ if path == "name" => "{name_prefix}{digits:26}".into(),
+    fn attribute(&self, attribute: &AttributeSchema, path: &str, seed: Seed, hops: usize) -> Value {
+        match self.facts.values.get(path).and_then(|given| typed(given, attribute)) {
+            Some(given) => self.fill_all(&given, seed, hops),
+            // Nobody set it, so it is most likely off or empty.
+            None if attribute.optional && attribute.ty != Type::String => empty(&attribute.ty),
+            None => self.usual(&attribute.ty, path, !attribute.optional, seed, hops),
+        }
+    }
+
+    /// For a value that the pack says nothing about, going by its name.
+    fn usual(&self, ty: &Type, path: &str, is_output: bool, seed: Seed, hops: usize) -> Value {
+        match ty {
+            Type::String => Value::string(self.fill(&self.usual_pattern(path, is_output), seed, hops)),
+            Type::Number if path.ends_with("version") || path.ends_with("revision") => 1i64.into(),
+            // Such a list mostly stands for one object, which configurations read with `[0]`.
+            Type::List(element) if matches!(**element, Type::Object(_)) => {
+                Value::list((**element).clone(), [self.usual(element, path, is_output, seed, hops)])
+            }
+            Type::Object(fields) => Value::object(fields.attributes().iter().map(|(name, ty)| {
+                (name.clone(), self.usual(ty, &below(path, name), is_output, seed.of(name.as_bytes()), hops))
+            })),
+            _ => empty(ty),
+        }
+    }
+
+    /// An argument that was left unset stays empty, unless an object cannot do without it.
+    fn usual_pattern(&self, path: &str, is_output: bool) -> String {
+        let name = path.rsplit('.').next().unwrap_or(path);
+        let has = |name: &str| self.block.attributes.contains_key(name);
+        if has(&format!("{path}_prefix")) {
+            return format!("{{{path}_prefix}}{{stamp}}{{hex:8}}");
+        }
+        if let Some(named) = path.strip_suffix("_prefix").and_then(|named| self.planned.get(named)) {
+            return if named.is_known() { "" } else { "terraform-" }.into();
+        }
+        let is_needed = ESSENTIAL.contains(&path);
+        if !is_output && !is_needed {
+            return String::new();
+        }
+        if let Some(pattern) = usual_aws_pattern(self.ty, self.block, name, name != path) {
+            return pattern;
+        }
+        let noun = self.ty.rsplit('_').next().unwrap_or_default();
+        match name.rsplit('_').next().unwrap_or_default() {
+            "id" if path == "id" => format!("{noun}-0{{hex:16}}"),
+            "id" | "token" => "{uuid}".into(),
+            "name" => format!("{noun}-{{hex:8}}"),
+            "region" => "{region}".into(),
+            "at" | "created" | "date" | "modified" | "time" | "timestamp" => "{now}".into(),
+            "endpoint" | "fqdn" | "host" | "hostname" => "{hex:12}.example.com".into(),
+            "uri" | "url" => "https://{hex:12}.example.com".into(),
+            "etag" | "fingerprint" | "hash" => "{hex:32}".into(),
+            "password" | "secret" => "{letters:32}".into(),
+            "ip" if name.contains("private") => "10.0.{byte}.{byte}".into(),
+            "ip" => "203.0.113.{byte}".into(),
+            "state" => "available".into(),
+            "status" => "ACTIVE".into(),
+            "version" => "1".into(),
             _ => String::new(),
         }
+    }
+
+    fn fill_all(&self, given: &Value, seed: Seed, hops: usize) -> Value {
+        if let Some(pattern) = given.as_str() {
+            return Value::string(self.fill(pattern, seed, hops));
+        }
+        let mut index = 0usize;
+        given.map_children(|_, child| {
+            index += 1;
+            self.fill_all(child, seed.of(index.to_string()), hops)
+        })
     }
 
     fn fill(&self, pattern: &str, seed: Seed, hops: usize) -> String {
@@ -101,11 +168,16 @@ impl Inventor<'_> {
             "uuid" => {
                 [8, 4, 4, 4, 12].iter().zip(0u8..).map(|(n, i)| seed.of([i]).hex(*n)).collect::<Vec<_>>().join("-")
             }
+            "byte" => seed.bytes().next().map_or(1, |byte| byte.clamp(4, 254)).to_string(),
+            "stamp" => format_rfc3339(self.now).replace(|letter: char| !letter.is_ascii_digit(), "") + "0000",
             "now" => format_rfc3339(self.now),
             "account" => self.account.id.into(),
             "partition" => self.account.partition.into(),
             "region" => self.account.region.to_string(),
-            _ => self.sibling(name, hops).unwrap_or_default(),
+            _ => match name.strip_prefix('/') {
+                Some(name) => format!("/{}", self.sibling(name, hops).unwrap_or_default().trim_start_matches('/')),
+                None => self.sibling(name, hops).unwrap_or_default(),
+            },
         }
     }
 
@@ -118,6 +190,12 @@ impl Inventor<'_> {
         }
         value.as_str().map(ToString::to_string).or_else(|| json::to_string(&value).ok())
     }
+}
+
+fn all_unknown(block: &BlockSchema) -> Value {
+    let attributes = block.attributes.iter().map(|(name, attribute)| (name.clone(), unknown(attribute.ty.clone())));
+    let blocks = block.blocks.iter().map(|(name, nested)| (name.clone(), unknown(nested.block_type())));
+    Value::object(attributes.chain(blocks))
 }
 
 fn empty(ty: &Type) -> Value {

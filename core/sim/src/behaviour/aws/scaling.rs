@@ -2,7 +2,7 @@
 
 use yuba_engine::provider::Problem;
 
-use super::{Behaviour, Call, Draft, at, integer, refusal};
+use crate::behaviour::{Behaviour, Call, Draft, at, integer, refusal};
 
 pub(super) struct ScalingGroup;
 

@@ -3,7 +3,7 @@
 use yuba_engine::provider::Problem;
 use yuba_value::{Str, Value};
 
-use super::{Behaviour, Call, Draft, at, is_true, refusal, text};
+use crate::behaviour::{Behaviour, Call, Draft, at, is_true, refusal, text};
 
 struct Engine {
     name: &'static str,

@@ -6,7 +6,8 @@ use yuba_engine::provider::Problem;
 use yuba_lang::Diagnostic;
 use yuba_value::Value;
 
-use super::{Behaviour, Call, Draft, at, is_true, refusal, text};
+use super::{account, regions};
+use crate::behaviour::{Behaviour, Call, Draft, at, is_true, refusal, text};
 
 const GENERATE_IPV6: &str = "assign_generated_ipv6_cidr_block";
 const SIZES: std::ops::RangeInclusive<u32> = 16..=28;
@@ -49,7 +50,15 @@ impl Behaviour for Subnet {
     }
 
     /// The real provider leaves a subnet's size for the API to check.
-    fn apply(&self, call: &Call, _object: &mut Draft) -> Result<(), Problem> {
+    fn apply(&self, call: &Call, object: &mut Draft) -> Result<(), Problem> {
+        let region = account(call.provider, call.config).region;
+        let (name, id) = (object.text("availability_zone"), object.text("availability_zone_id"));
+        let is_asked = |zone: &(String, String)| name.as_deref() == Some(&zone.0) || id.as_deref() == Some(&zone.1);
+        if let Some((name, id)) = regions::zones(&region).find(is_asked).or_else(|| regions::zones(&region).next()) {
+            object.resolve("availability_zone", name.as_str());
+            object.resolve("availability_zone_id", id.as_str());
+        }
+        ["ipv6_cidr_block", "ipv6_cidr_block_association_id"].into_iter().for_each(|name| object.resolve(name, ""));
         match prefix_length(call.config)? {
             Some(length) if !SIZES.contains(&length) => Err(at("cidr_block", refusal(SIZE_RULE))),
             _ => Ok(()),

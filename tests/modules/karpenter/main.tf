@@ -1,0 +1,4 @@
+module "karpenter" {
+  source       = "./terraform-aws-eks/modules/karpenter"
+  cluster_name = "shop"
+}
