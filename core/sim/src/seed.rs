@@ -19,6 +19,20 @@ impl Seed {
         (0u64..).flat_map(move |block| self.of(block.to_le_bytes()).0)
     }
 
+    pub fn array<const N: usize>(self) -> [u8; N] {
+        let mut bytes = self.bytes();
+        std::array::from_fn(|_| bytes.next().unwrap_or_default())
+    }
+
+    pub fn number(self) -> u64 {
+        u64::from_le_bytes(self.array())
+    }
+
+    pub fn numbers(self) -> impl Iterator<Item = u64> {
+        let mut bytes = self.bytes();
+        std::iter::repeat_with(move || bytes.by_ref().take(8).fold(0, |number, byte| number << 8 | u64::from(byte)))
+    }
+
     /// `alphabet` is ASCII.
     pub fn text(self, alphabet: &str, length: usize) -> String {
         let pick = |byte: u8| alphabet.chars().cycle().nth(byte.into());

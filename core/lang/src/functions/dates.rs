@@ -29,7 +29,7 @@ pub(super) static FUNCTIONS: &[Builtin] = &[
         run: |args| {
             let start = moment(args, 0, Strictness::Strict)?;
             let end =
-                nanoseconds(args.string(1)).and_then(|span| start.checked_add_signed(TimeDelta::nanoseconds(span)));
+                parse_duration(args.string(1)).and_then(|span| start.checked_add_signed(TimeDelta::nanoseconds(span)));
             end.map(|end| Value::string(rfc3339(&end))).ok_or_else(|| {
                 Failure::at(1, "is not a duration")
                     .quoting(args.string(1))
@@ -79,7 +79,13 @@ pub fn format_rfc3339(since_epoch: Duration) -> String {
     rfc3339(&DateTime::from_timestamp(seconds, 0).unwrap_or_default().fixed_offset())
 }
 
-pub(super) fn rfc3339(at: &Moment) -> String {
+/// As Go's `time.Parse` reads it.
+pub fn parse_rfc3339(text: &str) -> Option<Moment> {
+    parse_moment(text, Strictness::Lenient)
+}
+
+/// To the second, in its own zone.
+pub fn rfc3339(at: &Moment) -> String {
     let sign = if at.year() < 0 { "-" } else { "" };
     let date = format!("{sign}{:04}-{:02}-{:02}", at.year().abs(), at.month(), at.day());
     format!("{date}T{:02}:{:02}:{:02}{}", at.hour(), at.minute(), at.second(), zone(at, ":", Some("Z")))
@@ -152,7 +158,8 @@ pub(super) fn parse_moment(mut text: &str, strictness: Strictness) -> Option<Mom
     Some(FixedOffset::east_opt(offset).map_or(utc.fixed_offset(), |zone| utc.with_timezone(&zone)))
 }
 
-fn nanoseconds(duration: &str) -> Option<i64> {
+/// In nanoseconds.
+pub fn parse_duration(duration: &str) -> Option<i64> {
     let mut rest = duration.strip_prefix(['+', '-']).unwrap_or(duration);
     if rest == "0" {
         return Some(0);

@@ -36,7 +36,7 @@ use std::sync::LazyLock;
 
 pub use builtin::Builtin;
 pub use call::call;
-pub use dates::format_rfc3339;
+pub use dates::{format_rfc3339, parse_duration, parse_rfc3339, rfc3339};
 pub use dispatch::{Parameter, call_with};
 pub use tfvars::{decode_tfvars, encode_expr, encode_tfvars};
 

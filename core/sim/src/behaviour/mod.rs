@@ -1,15 +1,23 @@
 //! Hand-written behaviour, on top of what a pack says.
 
 mod aws;
+mod local;
+mod null;
+mod random;
+mod time;
+mod tls;
+mod utility;
 
 use std::time::Duration;
 
 use yuba_engine::provider::{Problem, Signature};
 use yuba_engine::{BlockSchema, Mode, ProviderSource};
+use yuba_lang::functions::Parameter;
 use yuba_lang::{Diagnostic, Folder};
 use yuba_value::{Origin, Path, Str, Type, Value};
 
 use crate::Cloud;
+use crate::cloud::CloudFile;
 use crate::seed::Seed;
 
 pub(crate) use aws::usual_pattern as usual_aws_pattern;
@@ -45,19 +53,22 @@ pub(crate) trait Behaviour {
         Ok(())
     }
 
-    /// Whether a refresh finds `call.prior` gone although the cloud has it.
-    fn has_expired(&self, _call: &Call) -> bool {
+    /// Changes what a refresh or an import finds in the cloud into what the provider reports.
+    fn read(&self, _call: &Call, _object: &mut Draft) {}
+
+    /// Whether a refresh counts `call.prior` as gone, although the cloud has `found`.
+    fn has_expired(&self, _call: &Call, _found: &Value) -> bool {
         false
+    }
+
+    /// The file that a new object is. It takes the place of any other at its path.
+    fn file(&self, _call: &Call) -> Result<Option<CloudFile>, Problem> {
+        Ok(None)
     }
 
     /// Fills in an empty object from the id alone. With `None`, the id is looked up in the cloud.
     fn import(&self, _call: &Call, _id: &str, _object: &mut Draft) -> Option<Result<(), Problem>> {
         None
-    }
-
-    /// Fills in an empty object from the attributes of one of another type, and says whether it could.
-    fn move_from(&self, _from: (&ProviderSource, &str), _old: &Value, _object: &mut Draft) -> bool {
-        false
     }
 
     /// `Some(false)` where the answer is worked out as the real provider does it. With `None`, a resource is a guess
@@ -73,13 +84,17 @@ pub(crate) trait Behaviour {
 }
 
 /// A function that a provider offers. The arguments already fit the signature, and are known.
-pub(crate) struct Function {
+pub(crate) struct Function<Run = fn(&[Value]) -> Result<Value, Diagnostic>> {
     pub name: &'static str,
     pub signature: fn() -> Signature,
-    pub call: fn(&[Value]) -> Result<Value, Diagnostic>,
+    pub call: Run,
 }
 
+/// A function, with the folder that it may look into.
+pub(crate) type Bound<'a> = Function<Box<dyn Fn(&[Value]) -> Result<Value, Diagnostic> + 'a>>;
+
 pub(crate) struct Call<'a> {
+    pub ty: &'a str,
     /// The `provider` block's arguments.
     pub provider: &'a Value,
     pub config: &'a Value,
@@ -92,6 +107,8 @@ pub(crate) struct Call<'a> {
     pub cloud: &'a Cloud,
     /// The root module's.
     pub folder: &'a Folder,
+    /// The way to `folder` from the one that the cloud belongs to.
+    pub unit: &'a str,
 }
 
 /// An object that is being worked on.
@@ -113,15 +130,28 @@ fn is_aws(source: &ProviderSource) -> bool {
 pub(crate) fn of(source: &ProviderSource, mode: Mode, ty: &str, block: &BlockSchema) -> Vec<&'static dyn Behaviour> {
     match (source.namespace.as_str(), source.name.as_str()) {
         ("hashicorp", "aws") => aws::behaviours(mode, ty, block),
+        ("hashicorp", "local") => local::behaviours(ty),
+        ("hashicorp", "null") => null::behaviours(ty),
+        ("hashicorp", "random") => random::behaviours(ty),
+        ("hashicorp", "time") => time::behaviours(ty),
+        ("hashicorp", "tls") => tls::behaviours(ty),
         _ => Vec::new(),
     }
 }
 
-pub(crate) fn functions(source: &ProviderSource) -> &'static [Function] {
+pub(crate) fn functions<'a>(source: &ProviderSource, folder: &'a Folder) -> Vec<Bound<'a>> {
+    let bind = |own: &Function| Bound { name: own.name, signature: own.signature, call: Box::new(own.call) };
     match (source.namespace.as_str(), source.name.as_str()) {
-        ("hashicorp", "aws") => aws::FUNCTIONS,
-        _ => &[],
+        ("hashicorp", "aws") => aws::FUNCTIONS.iter().map(bind).collect(),
+        ("hashicorp", "local") => vec![local::direxists(folder)],
+        ("hashicorp", "time") => time::FUNCTIONS.iter().map(bind).collect(),
+        _ => Vec::new(),
     }
+}
+
+fn signature(parameter: &str, ty: Type, returns: Type) -> Signature {
+    let parameter = Parameter { name: parameter.into(), ty, allows_null: false, allows_unknown: false };
+    Signature { parameters: vec![parameter], variadic: None, returns }
 }
 
 pub(crate) fn account(source: &ProviderSource, provider: &Value, object: &Value) -> Account {

@@ -46,6 +46,23 @@ pub struct CloudObject {
     pub attributes: Arc<str>,
     /// A short hash of each write-only value that the object was sent, by path.
     pub fingerprints: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) file: Option<CloudFile>,
+}
+
+/// What a simulated `local_file` has beyond its attributes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct CloudFile {
+    /// From the folder that the cloud belongs to.
+    pub path: String,
+    /// In Base64, the content that came from another file.
+    pub copy: Option<String>,
+    /// A hash of the project's own file at this path when this one was written. A later edit there counts as drift.
+    pub hides: Option<String>,
+}
+
+pub(crate) fn file_key(path: &str) -> Str {
+    format!("file:{path}").into()
 }
 
 impl Cloud {
@@ -103,6 +120,13 @@ impl Cloud {
 
     pub(crate) fn take(&mut self, key: &str) -> Option<CloudObject> {
         self.objects.remove(key)
+    }
+
+    /// A file stays, since it may be another resource's by now.
+    pub(crate) fn drop_expired(&mut self, key: &str) {
+        if self.get(key).is_some_and(|object| object.file.is_none()) {
+            self.take(key);
+        }
     }
 
     /// Notes who reached the object, so that it is still found by address after a move or an import.

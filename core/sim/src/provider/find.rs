@@ -1,16 +1,15 @@
-//! Finds an object that exists: for a refresh, an import, or a move from another type.
+//! Finds an object that exists: for a refresh or an import.
 
-use yuba_engine::ProviderSource;
-use yuba_engine::provider::{Problem, RawState, Remote};
+use yuba_engine::provider::{Problem, Remote};
 use yuba_lang::Diagnostic;
 use yuba_value::{Str, Value, json};
 
 use super::objects::{decode, key, key_of};
 use super::work::Work;
 use crate::CloudObject;
-use crate::behaviour::{self, Draft};
+use crate::behaviour::{self, Call, Draft};
 
-/// The private bytes of an object that was made from an import id or another object. Only its state knows of it.
+/// The private bytes of an object that was made from an import id. Only its state knows of it.
 pub(super) const ONLY_IN_STATE: &[u8] = b"only in state";
 
 /// What else real providers take as an import id, best first.
@@ -26,10 +25,20 @@ impl Work<'_> {
             None if prior.private == ONLY_IN_STATE => prior.value.clone(),
             None => return Ok(gone.into()),
         };
-        if self.with_call(&gone, &value, self.seed(), |call| self.behaviours.iter().any(|own| own.has_expired(call))) {
+        let has_expired = |call: &Call| self.behaviours.iter().any(|own| own.has_expired(call, &value));
+        if self.with_call(&gone, &prior.value, self.seed(), has_expired) {
+            provider.cloud.borrow_mut().drop_expired(&key);
             return Ok(gone.into());
         }
-        Ok(Remote { value, private: prior.private.clone() })
+        Ok(Remote { value: self.reported(value, &prior.value), private: prior.private.clone() })
+    }
+
+    fn reported(&self, found: Value, prior: &Value) -> Value {
+        let mut draft = Draft(found);
+        self.with_call(&Value::null(prior.ty()), prior, self.seed(), |call| {
+            self.behaviours.iter().for_each(|own| own.read(call, &mut draft));
+        });
+        draft.0
     }
 
     pub fn import(&self, id: &str) -> Result<Remote, Problem> {
@@ -40,7 +49,7 @@ impl Work<'_> {
         });
         match made {
             Some(made) => made.map(|()| Remote { value: draft.0, private: ONLY_IN_STATE.into() }),
-            None => self.look_up(id),
+            None => self.look_up(id).map(|found| Remote { value: self.reported(found.value, &nothing), ..found }),
         }
     }
 
@@ -75,16 +84,6 @@ impl Work<'_> {
             .help("An object exists once an apply has created it. Its `id`, `arn` or `name` finds it.")
             .suggest(id, &ids)
             .into())
-    }
-
-    pub fn move_from(&self, from: (&ProviderSource, &str), stored: RawState) -> Result<Remote, Problem> {
-        let mut draft = Draft(decode(&self.model.schema.block, "{}")?);
-        let old = json::decode_implied(stored.json).ok();
-        if old.is_some_and(|old| self.behaviours.iter().any(|own| own.move_from(from, &old, &mut draft))) {
-            return Ok(Remote { value: draft.0, private: ONLY_IN_STATE.into() });
-        }
-        let detail = format!("An object of type {} cannot become a {}.", from.1, self.address.resource.ty);
-        Err(Diagnostic::error("Not supported by the provider").detail(detail).into())
     }
 }
 

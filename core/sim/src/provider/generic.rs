@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use async_trait::async_trait;
 use yuba_engine::provider::{Applied, Lease, Planned, Problem, Provider, RawState, Remote, Reply, Signature, Subject};
-use yuba_engine::{Mode, ProviderSource, Schema};
+use yuba_engine::{Mode, Schema};
 use yuba_lang::{Diagnostic, Folder};
 use yuba_value::{Str, Value};
 
@@ -29,8 +29,8 @@ impl Generic {
         Generic { pack, cloud, unit, folder, config }
     }
 
-    fn function(&self, name: &str) -> Option<&'static behaviour::Function> {
-        behaviour::functions(&self.pack.source).iter().find(|function| function.name == name)
+    fn function(&self, name: &str) -> Option<behaviour::Bound<'_>> {
+        behaviour::functions(&self.pack.source, &self.folder).into_iter().find(|function| function.name == name)
     }
 
     async fn work<'a>(&'a self, Subject { address, .. }: Subject<'a>) -> Result<Work<'a>, Problem> {
@@ -118,12 +118,8 @@ impl Provider for Generic {
         self.work(subject).await.and_then(|work| work.import(id)).into()
     }
 
-    async fn move_from(&self, to: Subject<'_>, from: (&ProviderSource, &str), stored: RawState<'_>) -> Reply<Remote> {
-        self.work(to).await.and_then(|work| work.move_from(from, stored)).into()
-    }
-
     fn functions(&self) -> Vec<Str> {
-        behaviour::functions(&self.pack.source).iter().map(|function| function.name.into()).collect()
+        behaviour::functions(&self.pack.source, &self.folder).into_iter().map(|function| function.name.into()).collect()
     }
 
     fn signature(&self, name: &str) -> Option<Signature> {

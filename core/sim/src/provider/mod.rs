@@ -7,6 +7,7 @@ mod objects;
 mod plan;
 mod tamper;
 mod validate;
+mod untouched;
 mod work;
 
 use std::cell::RefCell;

@@ -7,16 +7,20 @@ use yuba_engine::BlockSchema;
 use yuba_lang::Diagnostic;
 use yuba_value::{PathStep, Str, Value, format_str, json};
 
+use crate::cloud::file_key;
 use crate::seed::Seed;
 
 /// Enough to see that a secret changed, and too little to single out what it is.
 const FINGERPRINT_DIGITS: usize = 6;
 
 /// The cloud's key for an object: as in a real one, its type, region and id.
-/// An object without a unique id keeps a made-up one in its private bytes.
+/// An object without a unique id keeps a made-up one in its private bytes, and a file its whole key.
 pub(super) fn key(ty: &str, object: &Value, private: &[u8]) -> Str {
     let text = |name| object.get(name).and_then(Value::as_str).map(Str::as_str);
     let made_up = String::from_utf8_lossy(private);
+    if made_up.starts_with(file_key("").as_str()) {
+        return made_up.as_ref().into();
+    }
     let id = if made_up.is_empty() { text("id").unwrap_or_default() } else { &made_up };
     key_of(ty, text("region").unwrap_or_default(), id)
 }

@@ -14,6 +14,7 @@ use super::objects::{encode, fingerprints, key};
 use super::plan::{Place, only_timeouts_differ, replacing_paths};
 use crate::CloudObject;
 use crate::behaviour::{self, Behaviour, Call, Draft};
+use crate::cloud::file_key;
 use crate::pack::Model;
 use crate::seed::Seed;
 
@@ -28,8 +29,8 @@ pub(super) struct Work<'a> {
 impl Work<'_> {
     pub fn with_call<T>(&self, config: &Value, prior: &Value, seed: Seed, run: impl FnOnce(&Call) -> T) -> T {
         let (provider, cloud) = (self.provider.config.borrow(), self.provider.cloud.borrow());
-        let folder = &self.provider.folder;
-        run(&Call { provider: &provider, config, prior, seed, now: cloud.now(), cloud: &cloud, folder })
+        let (ty, Generic { folder, unit, .. }) = (&self.address.resource.ty, self.provider);
+        run(&Call { ty, provider: &provider, config, prior, seed, now: cloud.now(), cloud: &cloud, folder, unit })
     }
 
     fn fill_gaps(&self, config: &Value, prior: Option<&Value>) -> Value {
@@ -48,7 +49,7 @@ impl Work<'_> {
                 self.behaviours.iter().for_each(|behaviour| behaviour.plan(call, &mut planned));
             });
             if let Some(old) = existing {
-                requires_replace = replacing_paths(facts, &schema.block, old, &planned.0);
+                requires_replace = replacing_paths(facts, &schema.block, [old, &planned.0, config]);
                 self.with_call(config, old, self.seed(), |call| {
                     self.behaviours.iter().for_each(|own| own.replaces(call, &planned.0, &mut requires_replace));
                 });
@@ -101,7 +102,17 @@ impl Work<'_> {
         let value = self.settle(config, prior, &planned.value, seed)?;
         let has_id = value.get("id").and_then(Value::as_str).is_some_and(|id| !id.is_empty())
             && self.behaviours.iter().all(|own| own.has_unique_id());
+        let file = self.with_call(config, prior, seed, |call| {
+            self.behaviours.iter().find_map(|own| own.file(call).transpose()).transpose()
+        })?;
+        let private = match &file {
+            Some(file) => file_key(&file.path).as_bytes().into(),
+            None if has_id => Vec::new(),
+            None => seed.hex(16).into(),
+        };
+        let overwritten = file.as_ref().map(|file| file_key(&file.path));
         let object = CloudObject {
+            file,
             provider: pack.source.clone(),
             ty: self.address.resource.ty.clone(),
             unit: unit.clone(),
@@ -110,8 +121,7 @@ impl Work<'_> {
             attributes: "".into(),
             fingerprints: Default::default(),
         };
-        let private = if has_id { Vec::new() } else { seed.hex(16).into() };
-        let created = self.store(config, prior, None, object, Remote { value, private })?;
+        let created = self.store(config, prior, overwritten.as_ref(), object, Remote { value, private })?;
         cloud.borrow_mut().note_generation(unit, self.address, generation);
         Ok(created)
     }
