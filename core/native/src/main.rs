@@ -1,6 +1,7 @@
 //! The `yuba` command: flags, files, state stores and the terminal, plugged into the engine.
 
 mod arguments;
+mod capture;
 mod commands;
 mod data_folder;
 mod disk;

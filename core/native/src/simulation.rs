@@ -7,16 +7,18 @@ use std::pin::Pin;
 use std::rc::Rc;
 use std::time::Duration;
 
+use async_trait::async_trait;
 use yuba_engine::{Backend, StateStore};
 use yuba_lang::eval::Machine;
 use yuba_lang::{Diagnostic, Folder};
-use yuba_sim::{Cloud, SimMachine, SimProviders, embedded_packs, statefile_name};
+use yuba_sim::{Cloud, Packs, SimMachine, SimProviders, embedded_packs, statefile_name};
 
 use crate::disk;
 use crate::machine::Computer;
 use crate::store::{Backup, DEFAULT_WORKSPACE, DiskStores, Layout, LocalStore};
 
 pub const HOME: &str = ".yuba";
+pub const PACKS: &str = ".yuba/packs";
 
 pub struct Simulation {
     /// The folder that holds `.yuba/`.
@@ -30,6 +32,28 @@ pub struct Simulation {
 
 /// The cloud's seeded clock and random source, with the real environment and real waits.
 struct SeededComputer(SimMachine);
+
+/// The packs that were captured in a folder, and the built-in ones for every other provider.
+struct OwnPacks {
+    folder: PathBuf,
+    built_in: Rc<dyn Packs>,
+}
+
+pub fn packs(root: &str) -> Rc<dyn Packs> {
+    Rc::new(OwnPacks { folder: Path::new(root).join(PACKS), built_in: embedded_packs() })
+}
+
+#[async_trait(?Send)]
+impl Packs for OwnPacks {
+    async fn read(&self, path: &str) -> Result<Option<Vec<u8>>, String> {
+        let file = self.folder.join(path);
+        // A pack is never pieced together from both places.
+        if !disk::folder_of(&file).is_dir() {
+            return self.built_in.read(path).await;
+        }
+        disk::read_optional(&file).map_err(|problem| problem.detail.to_string())
+    }
+}
 
 fn cloud_path(root: &str) -> PathBuf {
     Path::new(root).join(HOME).join("cloud.json")
@@ -53,7 +77,7 @@ impl Simulation {
     }
 
     pub fn providers(&self) -> SimProviders {
-        SimProviders::new(embedded_packs(), self.cloud.clone(), &self.root)
+        SimProviders::new(packs(&self.root), self.cloud.clone(), &self.root)
     }
 
     pub fn machine(&self) -> Rc<dyn Machine> {

@@ -87,7 +87,7 @@ pub(crate) fn first_departure(planned: &Value, actual: &Value) -> Option<Path> {
 }
 
 /// Of the paths that a provider says force a replacement, those whose value does change.
-pub(crate) fn replacing_paths(schema: &BlockSchema, prior: &Value, planned: &Value, said: &[Path]) -> Vec<Path> {
+pub fn replacing_paths(schema: &BlockSchema, prior: &Value, planned: &Value, said: &[Path]) -> Vec<Path> {
     let at = |value: &Value, path: &Path| {
         let mut part = value;
         for step in path.steps() {

@@ -5,7 +5,8 @@ mod ignore;
 mod origins;
 mod propose;
 
-pub(crate) use check::{first_departure, invalid_plan, replacing_paths, same_sensitivity};
+pub use check::replacing_paths;
+pub(crate) use check::{first_departure, invalid_plan, same_sensitivity};
 pub(crate) use ignore::{ignore_changes, ignore_paths};
 pub(crate) use origins::{as_dependents_see, trace_origins};
-pub(crate) use propose::{fill_blocks, propose};
+pub use propose::{fill_blocks, propose};

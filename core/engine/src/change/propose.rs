@@ -14,7 +14,7 @@ fn part(whole: &Value, step: &PathStep, ty: &Type) -> Value {
 }
 
 /// With an unknown `prior`, every computed attribute that is not configured is unknown.
-pub(crate) fn propose(schema: &BlockSchema, prior: &Value, config: &Value) -> Value {
+pub fn propose(schema: &BlockSchema, prior: &Value, config: &Value) -> Value {
     config.map_children(|step, configured| {
         let PathStep::Attribute(name) = &step else { return configured.clone() };
         match (schema.attributes.get(name), schema.nested(name)) {
@@ -76,7 +76,7 @@ fn could_stem_from(schema: &BlockSchema, prior: &Value, config: &Value) -> bool 
 }
 
 /// The old SDK answers null where a block is absent, and the language says that it is empty.
-pub(crate) fn fill_blocks(schema: &BlockSchema, value: &Value) -> Value {
+pub fn fill_blocks(schema: &BlockSchema, value: &Value) -> Value {
     if schema.blocks.is_empty() {
         return value.clone();
     }

@@ -15,6 +15,7 @@ use yuba_value::{Path, Str, Type, Value};
 
 use crate::{InstanceAddr, Mode, ProviderSource, Schema, VersionConstraints};
 
+pub use crate::change::{fill_blocks, propose, replacing_paths};
 pub(crate) use pool::Pool;
 
 #[async_trait(?Send)]

@@ -71,6 +71,9 @@ pub enum Command {
     /// Change the simulated cloud behind the planner's back
     #[command(subcommand)]
     Sim(SimCommand),
+    /// Make a pack from a real provider, or compare the two
+    #[command(subcommand)]
+    Provider(ProviderCommand),
     /// Print Yuba's version, and the OpenTofu release that it matches
     Version(Format),
     /// Print a completion script for a shell
@@ -455,4 +458,48 @@ pub enum SimCommand {
     Rm { address: String },
     /// Make the next operation on an instance fail
     Fail { address: String },
+}
+
+#[derive(Subcommand)]
+pub enum ProviderCommand {
+    /// Write the pack that simulates a provider, by probing its planning offline
+    Capture(Capture),
+    /// Count how often the simulation plans as the real provider does, offline
+    Compare(Compare),
+}
+
+#[derive(Args)]
+pub struct Probing {
+    /// The provider, as in aws or hashicorp/aws
+    pub name: String,
+    /// Look for the provider in this folder (repeatable)
+    #[arg(long, value_name = "DIR")]
+    pub plugin_dir: Vec<String>,
+    /// The file that holds what probing cannot learn
+    #[arg(long, value_name = "FILE")]
+    pub overrides: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Capture {
+    #[command(flatten)]
+    pub probing: Probing,
+    /// Write the pack to DIR/NAMESPACE/NAME
+    #[arg(long, value_name = "DIR", default_value = crate::simulation::PACKS)]
+    pub out: String,
+    /// Keep what probing learns in this file, and probe only the types that it lacks
+    #[arg(long, value_name = "FILE")]
+    pub reuse: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Compare {
+    #[command(flatten)]
+    pub probing: Probing,
+    /// Compare this many resource types
+    #[arg(long, value_name = "N", default_value = "100")]
+    pub types: NonZeroUsize,
+    /// Picks the types and the values
+    #[arg(long, value_name = "N", default_value = "1")]
+    pub seed: u64,
 }

@@ -6,6 +6,7 @@ mod graph;
 mod init;
 mod output;
 mod plan;
+mod provider;
 mod rescue;
 mod show;
 mod sim;
@@ -63,6 +64,7 @@ pub async fn run(line: Line, terminal: Rc<Terminal>) -> Ending {
             stack::apply(shell, &flags).await
         }
         Command::Sim(command) => sim::run(shell, command).await,
+        Command::Provider(command) => provider::run(shell, &command).await,
         Command::Version(format) => version(&shell.terminal, format.json),
         Command::Completions { shell: kind } => {
             shell.terminal.print(write_completions(kind));

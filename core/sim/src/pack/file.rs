@@ -8,8 +8,10 @@ use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use yuba_engine::provider::Signature;
 use yuba_engine::{Mode, ProviderSource};
-use yuba_value::Str;
+use yuba_lang::functions::Parameter;
+use yuba_value::{Str, Type};
 
 use super::Facts;
 use super::blocks::{BlockRow, SchemaRow};
@@ -26,11 +28,13 @@ pub(super) type ByType<T> = BTreeMap<Mode, BTreeMap<Str, T>>;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Index {
+    pub source: ProviderSource,
     /// Of the real provider.
     pub version: String,
     pub blocks: Vec<BlockRow>,
     pub config: SchemaRow,
     pub meta: Option<SchemaRow>,
+    pub functions: BTreeMap<Str, SignatureRow>,
     /// Each part is named by a hash of its content, so that no cache can pair it with another index.
     pub parts: Vec<String>,
     /// The index in `parts` of the one that holds each type.
@@ -41,6 +45,27 @@ pub(super) struct Index {
 pub(super) struct Part {
     pub blocks: Vec<BlockRow>,
     pub types: ByType<(SchemaRow, Facts)>,
+}
+
+/// The parameters, the variadic one, and the result.
+#[derive(Serialize, Deserialize)]
+pub(super) struct SignatureRow(Vec<ParameterRow>, Option<ParameterRow>, Type);
+
+/// The name, the type, and whether it may be null and unknown.
+type ParameterRow = (Str, Type, bool, bool);
+
+impl From<Signature> for SignatureRow {
+    fn from(Signature { parameters, variadic, returns }: Signature) -> SignatureRow {
+        let row = |Parameter { name, ty, allows_null, allows_unknown }| (name, ty, allows_null, allows_unknown);
+        SignatureRow(parameters.into_iter().map(row).collect(), variadic.map(row), returns)
+    }
+}
+
+impl From<SignatureRow> for Signature {
+    fn from(SignatureRow(parameters, variadic, returns): SignatureRow) -> Signature {
+        let parameter = |(name, ty, allows_null, allows_unknown)| Parameter { name, ty, allows_null, allows_unknown };
+        Signature { parameters: parameters.into_iter().map(parameter).collect(), variadic: variadic.map(parameter), returns }
+    }
 }
 
 /// The host is left out: registries mirror each other's providers.

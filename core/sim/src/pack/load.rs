@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use async_lock::OnceCell;
+use yuba_engine::provider::Signature;
 use yuba_engine::{Mode, ProviderSource, Schema};
 use yuba_lang::Diagnostic;
 use yuba_value::Str;
@@ -25,6 +26,7 @@ pub(crate) struct Pack {
     pub source: ProviderSource,
     pub config: Schema,
     pub meta: Option<Schema>,
+    pub functions: BTreeMap<Str, Signature>,
     origin: Rc<dyn Packs>,
     types: ByType<usize>,
     parts: Vec<(String, OnceCell<ByType<Rc<Model>>>)>,
@@ -45,9 +47,16 @@ impl Library {
         let bytes = fetch(&*self.origin, &path).await?.ok_or_else(|| {
             Diagnostic::error("No pack for this provider")
                 .detail(format!("{source} cannot be simulated, since there is no pack for it."))
-                .help("Check the provider's name. `terraform_data` needs no pack, and can stand in for any resource.")
+                .help(format!(
+                    "Check the provider's name. Where it is installed, `yuba provider capture {}/{}` writes its pack to \
+                     .yuba/packs. `-simulate` finds it there, and its files can be dropped onto the page.",
+                    source.namespace, source.name
+                ))
         })?;
         let index: Index = file::decode(&bytes).map_err(|cause| damaged(&path, &cause))?;
+        if file::path(&index.source, file::INDEX) != path {
+            return Err(damaged(&path, &format!("belongs to another provider, {}", index.source)));
+        }
         let is_plain = |name: &String| name.bytes().all(|byte| byte.is_ascii_alphanumeric());
         if !index.parts.iter().all(is_plain) {
             return Err(damaged(&path, "names a part outside its folder"));
@@ -59,6 +68,7 @@ impl Library {
             source: source.clone(),
             config: schema(index.config)?,
             meta: index.meta.map(schema).transpose()?,
+            functions: index.functions.into_iter().map(|(name, row)| (name, row.into())).collect(),
             origin: self.origin.clone(),
             types: index.types,
             parts: index.parts.into_iter().map(unloaded).collect(),
@@ -114,5 +124,5 @@ async fn fetch(origin: &dyn Packs, path: &str) -> Result<Option<Vec<u8>>, Diagno
 fn damaged(path: &str, cause: &str) -> Diagnostic {
     Diagnostic::error("Damaged pack")
         .detail(format!("The pack file {path} {cause}."))
-        .help("Reload the page, or replace the pack's whole folder with a good copy.")
+        .help("Reload the page. If the pack is your own, capture it again, or delete its folder in .yuba/packs.")
 }

@@ -4,14 +4,16 @@
 //! that are loaded when first used.
 
 mod blocks;
+mod dropped;
 mod facts;
 mod file;
 mod load;
 mod source;
 mod write;
 
+pub use dropped::DroppedPack;
 pub(crate) use facts::typed;
-pub use facts::{Facts, Replaces};
+pub use facts::{Facts, Move, Replaces};
 pub(crate) use load::{Library, Pack};
 #[cfg(feature = "embedded-packs")]
 pub use source::embedded_packs;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use yuba_engine::provider::Signature;
 use yuba_engine::{Mode, ProviderSource, Schema};
 use yuba_lang::Diagnostic;
 use yuba_value::Str;
@@ -21,6 +22,7 @@ pub struct Capture {
     /// Of the `provider` block.
     pub config: Schema,
     pub meta: Option<Schema>,
+    pub functions: BTreeMap<Str, Signature>,
     /// Neighbours in this order share a part, and tend to be used together.
     pub types: BTreeMap<(Mode, Str), Model>,
 }
@@ -33,7 +35,9 @@ impl Capture {
         let mut table = TableWriter::default();
         let (config, meta) = (table.add(&self.config), self.meta.as_ref().map(|meta| table.add(meta)));
         let (parts, types) = Default::default();
-        let mut index = Index { version: self.version.clone(), blocks: table.rows, config, meta, parts, types };
+        let functions = self.functions.iter().map(|(name, signature)| (name.clone(), signature.clone().into())).collect();
+        let (source, version) = (self.source.clone(), self.version.clone());
+        let mut index = Index { source, version, blocks: table.rows, config, meta, functions, parts, types };
         let mut rest = self.types.iter().peekable();
         while rest.peek().is_some() {
             let (mut table, mut part) = (TableWriter::default(), Part::default());

@@ -4,7 +4,7 @@ use yuba_engine::{AttributeSchema, BlockSchema, Nested, Nesting};
 use yuba_value::{Kind, Path, PathStep, Str, Value, json};
 
 use crate::behaviour::unknown;
-use crate::pack::{Facts, Replaces};
+use crate::pack::{Facts, Move, Replaces};
 
 /// As facts name a path: its attributes, without indexes and keys.
 pub(super) fn dotted(path: &Path) -> String {
@@ -53,6 +53,8 @@ impl Place<'_> {
     fn unset(self, attribute: &AttributeSchema, path: &str, prior: Option<&Value>) -> Value {
         let default = self.facts.default_at(path, attribute);
         match (default, prior) {
+            // Only the framework lets an attribute be computed and have a default too.
+            (_, Some(prior)) if attribute.computed && (self.facts.legacy || !attribute.optional) => prior.clone(),
             (Some(default), _) if !default.is_null() => default,
             (_, Some(prior)) if attribute.computed => prior.clone(),
             // The old SDK marks nothing unknown in a block that an update adds.
@@ -70,7 +72,7 @@ impl Place<'_> {
             (Kind::Map(_) | Kind::Set(_), _) if !configured.is_wholly_known() => {
                 Value::unknown(configured.ty(), configured.origin())
             }
-            (_, Some(prior)) if is_zero(prior) && is_empty(configured) => prior.clone(),
+            (_, Some(prior)) if Move::is_zero(prior) && is_empty(configured) => prior.clone(),
             _ => configured.clone(),
         }
     }
@@ -103,13 +105,31 @@ impl Place<'_> {
         if self.facts.unknown_on_update.is_empty() || planned == prior {
             return planned.clone();
         }
+        self.recomputed(planned, prior)
+    }
+
+    fn recomputed(self, planned: &Value, prior: &Value) -> Value {
         planned.map_children(|step, value| {
             let (PathStep::Attribute(name) | PathStep::Key(name)) = step else { return value.clone() };
             let is_changed = |sibling: &Str| planned.get(sibling) != prior.get(sibling);
-            let triggers = self.facts.unknown_on_update.get(&below(self.prefix, &name));
+            let path = below(self.prefix, &name);
+            let triggers = self.facts.unknown_on_update.get(&path);
             let is_stale = triggers.is_some_and(|triggers| triggers.is_empty() || triggers.iter().any(is_changed));
             let is_unset = self.config.get(&name).is_some_and(Value::is_null);
-            if is_stale && is_unset { unknown(value.ty()) } else { value.clone() }
+            match (self.block.nested(&name), self.config.get(&name)) {
+                _ if is_stale && is_unset => unknown(value.ty()),
+                // In the framework, a change anywhere in the resource reaches into its blocks.
+                (Some(nested), Some(configured)) if !self.facts.legacy && nested.nesting != Nesting::Set => {
+                    let inside = |config: &Value, item: &Value| {
+                        Place { block: &nested.block, prefix: &path, config, ..self }.recomputed(item, item)
+                    };
+                    if nested.is_single() {
+                        return inside(configured, value);
+                    }
+                    value.map_children(|step, item| inside(configured.child(&step).unwrap_or(item), item))
+                }
+                _ => value.clone(),
+            }
         })
     }
 }
@@ -135,19 +155,13 @@ fn is_empty(value: &Value) -> bool {
     value.is_null() || value.items().is_some_and(<[_]>::is_empty) || value.entries().is_some_and(<[_]>::is_empty)
 }
 
-fn is_zero(value: &Value) -> bool {
-    is_empty(value)
-        || value.as_bool() == Some(false)
-        || value.as_str().is_some_and(|text| text.is_empty())
-        || value.as_number().is_some_and(|number| number.is_zero())
-}
-
 /// The paths whose change from `prior` to `planned` cannot be made in place.
-pub(super) fn replacing_paths(facts: &Facts, block: &BlockSchema, prior: &Value, planned: &Value) -> Vec<Path> {
+pub(super) fn replacing_paths(facts: &Facts, block: &BlockSchema, [prior, planned, config]: [&Value; 3]) -> Vec<Path> {
     let mut found = Vec::new();
     for (path, rule) in &facts.replaces {
         let names = Vec::from_iter(path.split('.'));
-        Search { rule, found: &mut found }.follow(block, &names, &Path::default(), Some(prior), Some(planned));
+        let mut search = Search { rule, config, is_legacy: facts.legacy, found: &mut found };
+        search.follow(block, &names, &Path::default(), Some(prior), Some(planned));
     }
     found.sort();
     found.dedup();
@@ -156,21 +170,28 @@ pub(super) fn replacing_paths(facts: &Facts, block: &BlockSchema, prior: &Value,
 
 struct Search<'a> {
     rule: &'a Replaces,
+    config: &'a Value,
+    is_legacy: bool,
     found: &'a mut Vec<Path>,
 }
 
 impl Search<'_> {
     /// Goes down `names` from the objects at `at`. One of them is `None` where a block was added or removed.
     fn follow(&mut self, block: &BlockSchema, names: &[&str], at: &Path, old: Option<&Value>, new: Option<&Value>) {
-        let Some((name, rest)) = names.split_first() else { return };
+        // The framework looks only into the blocks that remain.
+        let Some((name, rest)) = names.split_first().filter(|_| self.is_legacy || new.is_some()) else { return };
         let at = at.join(PathStep::Attribute((*name).into()));
         let [old, new] = [old, new].map(|object| object.and_then(|object| object.get(name)).filter(|v| !v.is_null()));
         match block.nested(name) {
             _ if old == new => {}
-            _ if new.is_some_and(|new| !new.is_known()) => self.found.push(at),
-            Some(_) if rest.is_empty() && block.blocks.contains_key(*name) => {
+            _ if new.is_some_and(|new| !new.is_known()) => {
+                let is_unset = self.config.at(&at).is_some_and(Value::is_null);
+                let is_spared = is_unset && matches!(self.rule, Replaces::Unless(kinds) if kinds.contains(&Move::Unset));
+                self.found.extend((!is_spared).then_some(at));
+            }
+            Some(_) if rest.is_empty() && *self.rule != Replaces::Within && block.blocks.contains_key(*name) => {
                 let count = |blocks: Option<&Value>| blocks.map_or(0, |blocks| blocks.children().count());
-                self.found.extend((count(old) != count(new)).then_some(at));
+                self.found.extend((count(old) != count(new) && self.applies(old, new)).then_some(at));
             }
             _ if rest.is_empty() => self.found.extend(self.applies(old, new).then_some(at)),
             Some(nested) if nested.is_single() => self.follow(&nested.block, rest, &at, old, new),
@@ -187,12 +208,13 @@ impl Search<'_> {
     }
 
     fn applies(&self, old: Option<&Value>, new: Option<&Value>) -> bool {
-        match self.rule {
-            Replaces::Always => !(old.is_none_or(is_zero) && new.is_none_or(is_zero)),
+        Move::between(old, new, self.is_legacy).is_some_and(|kind| match self.rule {
+            Replaces::Always | Replaces::Within => true,
+            Replaces::Unless(harmless) => !harmless.contains(&kind),
             Replaces::UnlessTo(harmless) => {
                 let new = new.and_then(|new| serde_json::to_value(json::Plain(new)).ok());
                 !harmless.contains(&new.unwrap_or_default())
             }
-        }
+        })
     }
 }

@@ -45,7 +45,9 @@ pub(super) fn validate(model: &Model, config: &Value) -> Vec<Problem> {
 
 fn wrong_choice(model: &Model, path: &Path, value: &Value) -> Option<Problem> {
     let (text, name) = (value.as_str()?, dotted(path));
-    let choices = model.facts.choices.get(&name).filter(|choices| !choices.contains(text))?;
+    // Probing does not tell which checks ignore case or let an empty string pass, so all do.
+    let allows = |choice: &Str| text.is_empty() || choice.eq_ignore_ascii_case(text);
+    let choices = model.facts.choices.get(&name).filter(|choices| !choices.iter().any(allows))?;
     let diagnostic = Diagnostic::error("Invalid value").detail(format!("`{name}` is one of {}.", listed(choices)));
     Some(Problem { diagnostic, path: path.clone() })
 }

@@ -32,7 +32,7 @@ fn capture(types: impl IntoIterator<Item = (String, Arc<BlockSchema>, serde_json
         ((Mode::Managed, ty.into()), Model { schema: Schema { version: 0, block }, facts })
     };
     let (source, types) = ("hashicorp/toy".parse().unwrap(), types.into_iter().map(model).collect());
-    Capture { source, version: "1.0.0".into(), config: Schema::default(), meta: None, types }
+    Capture { source, version: "1.0.0".into(), config: Schema::default(), meta: None, functions: BTreeMap::new(), types }
 }
 
 fn with(packs: Rc<dyn Packs>, config: &str) -> Sandbox {
