@@ -1,9 +1,20 @@
 //! What the page and the worker say to each other. Each [`Job`] gets one [`Reply`].
 
+use std::rc::Rc;
+
 use serde::{Deserialize, Serialize};
-use yuba_report::view::{DiagnosticView, StackView, StateView, Summary};
+use serde_bytes::ByteBuf;
+use yuba_report::view::{CloudView, DiagnosticView, StackView, StateView, Summary};
 
 use crate::Project;
+
+/// From the page.
+#[derive(Serialize, Deserialize)]
+pub enum Request {
+    /// Later jobs use these in place of built-in packs. There is no reply.
+    UsePacks(Vec<Rc<OwnPack>>),
+    Job(Job),
+}
 
 #[derive(Serialize, Deserialize)]
 pub enum Job {
@@ -15,6 +26,35 @@ pub enum Job {
     Plan(Project),
     /// The simulation is seeded, so planning the same project again gives the very plan that was on show.
     Apply(Project),
+    EditCloud {
+        world: String,
+        /// `ADDRESS` or `UNIT:ADDRESS`
+        place: String,
+        edit: CloudEdit,
+    },
+    CheckPacks(PackFiles),
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum CloudEdit {
+    Set { path: String, expression: String },
+    Delete,
+    Fail,
+    CancelFailure,
+}
+
+/// Each with its path.
+pub type PackFiles = Vec<(String, ByteBuf)>;
+
+/// A pack that a person has added, and that was found whole.
+#[derive(PartialEq, Eq, Serialize, Deserialize)]
+pub struct OwnPack {
+    /// `NAMESPACE/NAME`
+    pub name: String,
+    /// Of the real provider.
+    pub version: String,
+    pub types: usize,
+    pub files: PackFiles,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -35,6 +75,13 @@ pub enum Reply {
         spared: Vec<String>,
         problems: Vec<DiagnosticView>,
     },
+    CloudEdited {
+        world: String,
+        /// A sentence that says what was done.
+        report: String,
+    },
+    CloudRefused(Vec<DiagnosticView>),
+    PacksChecked(Result<Vec<OwnPack>, Vec<DiagnosticView>>),
     /// The job could not be done at all, for this reason.
     Failed(String),
     /// The worker cannot go on, for this reason.
@@ -49,6 +96,7 @@ pub struct Planned {
     /// Statefiles that hold objects but belong to no unit, with their places. While there are errors, a unit may
     /// only have failed to claim its own.
     pub orphans: Vec<(String, StateView)>,
+    pub cloud: CloudView,
     pub variables: Vec<Variable>,
     pub errored: bool,
 }
@@ -61,6 +109,11 @@ pub struct Variable {
     /// The units that declare it.
     pub units: Vec<String>,
     pub is_secret: bool,
+}
+
+/// Whether adding or removing a pack may mend this.
+pub fn is_about_a_pack(problem: &DiagnosticView) -> bool {
+    matches!(problem.summary.as_str(), "No pack for this provider" | "Damaged pack")
 }
 
 impl Planned {

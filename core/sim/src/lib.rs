@@ -20,6 +20,6 @@ pub use machine::SimMachine;
 pub use pack::embedded_packs;
 pub use pack::{MemoryPacks, Packs};
 pub use provider::SimProviders;
-pub use sandbox::{Played, Sandbox, UnitState};
+pub use sandbox::{Played, Sandbox, Surveyed, UnitState};
 pub use scenario::{Run, Scenario, Step};
 pub use stores::{MemoryStores, statefile_name};

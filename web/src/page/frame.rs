@@ -5,8 +5,9 @@ use yew::{Html, classes, html};
 
 use super::editor::{EditorPane, problem};
 use super::graph::GraphPane;
+use super::packs::PacksDialog;
 use super::plan::PlanPane;
-use super::{App, Freshness, Message, Notice, Pane, Stage, counted, hint};
+use super::{App, Freshness, Message, Notice, PackMessage, Pane, Stage, counted, hint};
 
 const PANES: [(Pane, &str); 3] = [(Pane::Editor, "Editor"), (Pane::Graph, "Graph"), (Pane::Plan, "Plan")];
 
@@ -18,7 +19,9 @@ impl App {
                 <header class="bar">
                     <h1><img src="icon.svg" alt="" />{ "Yuba" }</h1>
                     { self.guide(link) }
-                    <button class="quiet start-empty" disabled={self.stage != Stage::Editing}
+                    <button class="quiet show-packs" title="Simulate another provider"
+                        onclick={link.callback(|_| Message::Packs(PackMessage::Show(true)))}>{ "Packs" }</button>
+                    <button class="quiet" disabled={self.stage != Stage::Editing}
                         onclick={link.callback(|_| Message::StartEmpty)}
                         title="Start again with one empty file and an empty cloud">{ "Start empty" }</button>
                     <button class="reset" disabled={!can_reset} onclick={link.callback(|_| Message::Reset)}
@@ -38,6 +41,7 @@ impl App {
                 } else {
                     { self.panes(link) }
                 }
+                <PacksDialog shelf={self.shelf.clone()} send={link.callback(|message: Message| message)} />
                 <div class="notices" role="status">
                     { for self.notice.iter().map(|notice| self.notice(link, notice)) }
                 </div>
@@ -76,6 +80,7 @@ impl App {
                     <GraphPane planned={planned.clone()} {freshness} selection={self.selection.clone()} {on_select} />
                     <PlanPane
                         {planned}
+                        latest={self.latest.as_ref().map(|(planned, _)| planned.clone())}
                         {freshness}
                         errors={errors.clone()}
                         failure={self.failure.clone()}
@@ -120,7 +125,7 @@ impl App {
     }
 
     fn notice(&self, link: &Scope<App>, notice: &Notice) -> Html {
-        let on_go_to = link.callback(Message::GoTo);
+        let send = link.callback(|message: Message| message);
         html! {
             <div class={classes!("notice", notice.is_error.then_some("error"))}>
                 <p>{ &notice.text }</p>
@@ -130,7 +135,7 @@ impl App {
                 <button class="quiet" aria-label="Dismiss"
                     onclick={link.callback(|_| Message::Dismiss)}>{ "×" }</button>
                 if !notice.problems.is_empty() {
-                    <ul class="problems">{ for notice.problems.iter().map(|each| problem(each, &on_go_to)) }</ul>
+                    <ul class="problems">{ for notice.problems.iter().map(|each| problem(each, Some(&send))) }</ul>
                 }
             </div>
         }

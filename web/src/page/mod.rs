@@ -1,15 +1,18 @@
 //! The page. [`App`] holds all of its state, `update` changes that, and `frame` and the three panes draw it.
 
 mod autosave;
+mod chores;
 mod editor;
 mod frame;
 mod graph;
 mod hint;
+mod packs;
 mod plan;
 mod planner;
 mod source;
 mod update;
 
+use std::collections::VecDeque;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -18,7 +21,9 @@ use yew::{Component, Context, Html};
 use yuba_report::view::{Action, DiagnosticView, Place};
 
 use crate::Project;
-use crate::protocol::{Job, Planned, Reply};
+use crate::protocol::{CloudEdit, Job, Planned, Reply};
+use chores::Chore;
+use packs::PackMessage;
 
 pub use graph::layout;
 
@@ -26,10 +31,12 @@ pub struct App {
     /// `None` when the address names a scenario that may not be opened.
     source: Option<(source::Source, autosave::Autosave)>,
     planner: planner::Planner,
+    chores: VecDeque<Chore>,
+    shelf: packs::Shelf,
     stage: Stage,
     project: Rc<Project>,
     is_unsaved: bool,
-    /// The project as it was before the delete, reset or fresh start that the notice tells of.
+    /// The project as it was before the delete, reset, fresh start or change to the cloud that the notice tells of.
     undo: Option<Rc<Project>>,
     /// The project that the worker is planning.
     planning: Option<Rc<Project>>,
@@ -37,6 +44,8 @@ pub struct App {
     pause: Option<Timeout>,
     /// The newest answer, with or without errors, and the project that it is about.
     latest: Option<(Rc<Planned>, Rc<Project>)>,
+    /// Whether the packs have changed since the last plan was started.
+    is_outdated: bool,
     last_good: Option<Rc<Planned>>,
     /// Why the project as it stands has no plan at all.
     failure: Option<String>,
@@ -53,6 +62,8 @@ pub enum Message {
     Worker(Box<Reply>),
     SavedElsewhere(Project),
     Edit(Edit),
+    EditCloud { place: String, edit: CloudEdit },
+    Packs(PackMessage),
     PlanNow,
     Apply,
     Reset,
@@ -82,6 +93,8 @@ enum Stage {
     Unopened(String),
     Editing,
     Applying,
+    EditingCloud,
+    CheckingPacks,
 }
 
 /// How the plan on show relates to the text in the editor.
@@ -96,6 +109,7 @@ enum Freshness {
     Partial,
 }
 
+#[derive(Clone, PartialEq)]
 struct Notice {
     is_error: bool,
     text: String,
@@ -137,6 +151,12 @@ impl Component for App {
 
     fn view(&self, context: &Context<App>) -> Html {
         self.frame(context.link())
+    }
+}
+
+impl Notice {
+    fn error(text: impl Into<String>, problems: Vec<DiagnosticView>) -> Notice {
+        Notice { is_error: true, text: text.into(), problems }
     }
 }
 

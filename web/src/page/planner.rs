@@ -1,12 +1,14 @@
 //! The page's end of the worker: one job at a time, and a new worker when one hangs or crashes.
 
+use std::rc::Rc;
+
 use gloo::events::EventListener;
 use gloo::timers::callback::Timeout;
 use wasm_bindgen::JsCast;
 use web_sys::{ErrorEvent, MessageEvent, Worker};
 use yew::Callback;
 
-use crate::protocol::{Job, Reply};
+use crate::protocol::{Job, OwnPack, Reply, Request};
 
 const TIME_LIMIT_SECONDS: u32 = 20;
 /// Longer, since it includes downloading the worker.
@@ -14,6 +16,7 @@ const START_LIMIT_SECONDS: u32 = 90;
 
 pub struct Planner {
     on_reply: Callback<Reply>,
+    packs: Vec<Rc<OwnPack>>,
     /// Started by the first job, and again by the first one after a crash.
     connection: Option<Connection>,
     /// The job that waits for the worker to load.
@@ -25,6 +28,8 @@ pub struct Planner {
 struct Connection {
     worker: Worker,
     is_ready: bool,
+    /// Whether the worker has the packs as they are now.
+    has_packs: bool,
     _listeners: [EventListener; 2],
 }
 
@@ -37,7 +42,13 @@ impl Drop for Connection {
 impl Planner {
     /// Whatever arrives at `on_reply` must be shown to [`Planner::note`].
     pub fn new(on_reply: Callback<Reply>) -> Planner {
-        Planner { on_reply, connection: None, unsent: None, deadline: None }
+        Planner { on_reply, packs: Vec::new(), connection: None, unsent: None, deadline: None }
+    }
+
+    /// For the jobs that start from now on.
+    pub fn use_packs(&mut self, packs: &[Rc<OwnPack>]) {
+        self.packs = packs.to_vec();
+        self.connection.iter_mut().for_each(|connection| connection.has_packs = false);
     }
 
     pub fn is_busy(&self) -> bool {
@@ -59,7 +70,7 @@ impl Planner {
     /// Abandons the job in hand, if there is one.
     pub fn cancel(&mut self) {
         if self.is_busy() {
-            *self = Planner::new(self.on_reply.clone());
+            self.disconnect();
         }
     }
 
@@ -69,9 +80,13 @@ impl Planner {
                 connection.is_ready = true;
                 self.send();
             }
-            (Reply::Crashed(_), _) => *self = Planner::new(self.on_reply.clone()),
+            (Reply::Crashed(_), _) => self.disconnect(),
             _ => self.deadline = None,
         }
+    }
+
+    fn disconnect(&mut self) {
+        (self.connection, self.unsent, self.deadline) = (None, None, None);
     }
 
     fn give_up_after(&mut self, seconds: u32, finding: &'static str) {
@@ -82,9 +97,11 @@ impl Planner {
 
     fn send(&mut self) {
         self.give_up_after(TIME_LIMIT_SECONDS, "it had not finished");
-        let (Some(connection), Some(job)) = (&self.connection, self.unsent.take()) else { return };
-        let message = serde_wasm_bindgen::to_value(&job).map_err(Into::into);
-        if message.and_then(|message| connection.worker.post_message(&message)).is_err() {
+        let (Some(connection), Some(job)) = (&mut self.connection, self.unsent.take()) else { return };
+        let had_packs = std::mem::replace(&mut connection.has_packs, true);
+        let packs = (!had_packs).then(|| Request::UsePacks(self.packs.clone()));
+        let post = |request: Request| connection.worker.post_message(&serde_wasm_bindgen::to_value(&request)?);
+        if packs.into_iter().chain([Request::Job(job)]).try_for_each(post).is_err() {
             self.on_reply.emit(Reply::Crashed("the project could not be handed to it".into()));
         }
     }
@@ -104,6 +121,6 @@ impl Planner {
             let reason = event.dyn_ref().map_or_else(|| "it could not be loaded".into(), ErrorEvent::message);
             on_reply.emit(Reply::Crashed(reason));
         });
-        Some(Connection { worker, is_ready: false, _listeners: [messages, errors] })
+        Some(Connection { worker, is_ready: false, has_packs: false, _listeners: [messages, errors] })
     }
 }

@@ -9,7 +9,7 @@ use yuba_report::view::{DiagnosticView, Place};
 use super::autosave::Autosave;
 use super::planner::Planner;
 use super::source::Source;
-use super::{App, Edit, Freshness, Message, Notice, Pane, Reveal, Stage, hint};
+use super::{App, Chore, Edit, Freshness, Message, Notice, PackMessage, Pane, Reveal, Stage, hint, packs};
 use crate::project::{Project, moved};
 use crate::protocol::{Job, Planned, Reply};
 
@@ -20,9 +20,12 @@ const MAX_SPARED: usize = 3;
 
 impl App {
     pub(super) fn start(link: &Scope<App>) -> App {
-        let mut app = App {
+        packs::start(link);
+        App {
             source: None,
             planner: Planner::new(link.callback(|reply| Message::Worker(Box::new(reply)))),
+            chores: Default::default(),
+            shelf: Default::default(),
             stage: Stage::Opening,
             project: Rc::default(),
             is_unsaved: false,
@@ -30,6 +33,7 @@ impl App {
             planning: None,
             pause: None,
             latest: None,
+            is_outdated: false,
             last_good: None,
             failure: None,
             notice: None,
@@ -37,12 +41,7 @@ impl App {
             reveal: None,
             selection: None,
             pane: Pane::Graph,
-        };
-        match Source::from_address_bar() {
-            Ok(source) => app.resume(link, source),
-            Err(reason) => app.stage = Stage::Unopened(reason),
         }
-        app
     }
 
     pub(super) fn handle(&mut self, link: &Scope<App>, message: Message) {
@@ -52,13 +51,15 @@ impl App {
                 self.planner.start(job);
             }
             Message::Fetched(Err(reason)) => self.fail(reason),
-            Message::Worker(reply) => self.receive(*reply),
+            Message::Worker(reply) => self.receive(link, *reply),
             Message::SavedElsewhere(project) if self.stage == Stage::Editing => self.adopt(Rc::new(project)),
             Message::SavedElsewhere(_) => {}
             Message::Edit(edit) => self.edit(link, edit),
+            Message::EditCloud { place, edit } => self.enqueue(Chore::EditCloud { place, edit }),
+            Message::Packs(message) => self.handle_packs(link, message),
             Message::PlanNow => {
                 (self.pause, self.failure) = (None, None);
-                self.plan_if_due();
+                self.work_if_due();
             }
             Message::Apply if self.can_apply() => {
                 (self.stage, self.notice, self.undo) = (Stage::Applying, None, None);
@@ -117,7 +118,8 @@ impl App {
 
     /// Whether the latest answer is about the project as it stands.
     pub(super) fn is_planned(&self) -> bool {
-        self.latest.as_ref().is_some_and(|(_, project)| *project == self.project)
+        let is_final = !self.is_outdated && self.planning.is_none();
+        is_final && self.latest.as_ref().is_some_and(|(_, project)| *project == self.project)
     }
 
     pub(super) fn is_example(&self) -> bool {
@@ -125,7 +127,11 @@ impl App {
     }
 
     /// Carries on with saved work, or else opens the scenario.
-    fn resume(&mut self, link: &Scope<App>, source: Source) {
+    pub(super) fn resume(&mut self, link: &Scope<App>) {
+        let source = match Source::from_address_bar() {
+            Ok(source) => source,
+            Err(reason) => return self.fail(reason),
+        };
         let autosave = Autosave::new(&source.identity(), link.callback(Message::SavedElsewhere));
         let (saved, open_file) = (autosave.load(), autosave.open_file());
         self.source = Some((source, autosave));
@@ -137,7 +143,7 @@ impl App {
             }
             Ok(None) => self.open(link),
             Err(text) => {
-                self.notice = Some(Notice { is_error: true, text, problems: Vec::new() });
+                self.notice = Some(Notice::error(text, Vec::new()));
                 self.open(link);
             }
         }
@@ -148,7 +154,8 @@ impl App {
         let fetch = source.clone().fetch();
         link.send_future(async { Message::Fetched(fetch.await) });
         self.planner.cancel();
-        self.stage = Stage::Opening;
+        self.chores.clear();
+        (self.stage, self.planning) = (Stage::Opening, None);
     }
 
     fn start_empty(&mut self) {
@@ -160,7 +167,7 @@ impl App {
         self.save();
     }
 
-    fn receive(&mut self, reply: Reply) {
+    fn receive(&mut self, link: &Scope<App>, reply: Reply) {
         self.planner.note(&reply);
         match reply {
             Reply::Ready => {}
@@ -171,8 +178,7 @@ impl App {
                     self.source.iter().for_each(|(_, autosave)| autosave.clear());
                 }
                 if !problems.is_empty() {
-                    self.notice =
-                        Some(Notice { is_error: true, text: "A step of this scenario failed.".into(), problems });
+                    self.notice = Some(Notice::error("A step of this scenario failed.", problems));
                 }
                 (self.latest, self.last_good, self.selection, self.open_file) = (None, None, None, first_file);
                 self.adopt(Rc::new(project));
@@ -201,30 +207,44 @@ impl App {
                 Rc::make_mut(&mut self.project).world = world;
                 self.save();
             }
+            Reply::CloudEdited { world, report } => self.accept_cloud(world, report),
+            Reply::CloudRefused(problems) => self.keep_cloud(problems),
+            Reply::PacksChecked(checked) => {
+                self.stage = Stage::Editing;
+                self.handle_packs(link, PackMessage::Checked(checked));
+            }
             Reply::Failed(reason) => self.fail(reason),
             Reply::Crashed(reason) => {
                 self.fail(format!("The planner was stopped: {reason}. Your text is safe, and an edit restarts it."));
             }
         }
-        self.plan_if_due();
+        self.work_if_due();
     }
 
     fn fail(&mut self, reason: String) {
         if self.stage == Stage::Opening && *self.project == Project::default() {
             self.stage = Stage::Unopened(reason);
+        } else if self.stage == Stage::CheckingPacks {
+            self.stage = Stage::Editing;
+            self.refuse_packs(reason);
         } else if self.stage != Stage::Editing {
             self.stage = Stage::Editing;
-            self.notice = Some(Notice { is_error: true, text: reason, problems: Vec::new() });
+            self.notice = Some(Notice::error(reason, Vec::new()));
         } else if self.planning.take().is_none_or(|project| project == self.project) {
             // Had the text changed meanwhile, the new text would deserve its own try.
             self.failure = Some(reason);
         }
     }
 
-    fn plan_if_due(&mut self) {
-        let is_free = self.stage == Stage::Editing && !self.planner.is_busy() && self.pause.is_none();
-        if is_free && self.failure.is_none() && !self.is_planned() {
-            self.planning = Some(self.project.clone());
+    /// Gives a free worker the next chore, or else the next plan.
+    pub(super) fn work_if_due(&mut self) {
+        if self.stage != Stage::Editing || self.planner.is_busy() {
+            return;
+        }
+        if let Some(chore) = self.chores.pop_front() {
+            self.start_chore(chore);
+        } else if self.pause.is_none() && self.failure.is_none() && !self.is_planned() {
+            (self.planning, self.is_outdated) = (Some(self.project.clone()), false);
             self.planner.start(Job::Plan(Project::clone(&self.project)));
         }
     }
@@ -233,7 +253,7 @@ impl App {
     fn adopt(&mut self, project: Rc<Project>) {
         (self.project, self.stage, self.failure) = (project, Stage::Editing, None);
         self.keep_a_file_open();
-        self.plan_if_due();
+        self.work_if_due();
     }
 
     fn edit(&mut self, link: &Scope<App>, edit: Edit) {
@@ -298,11 +318,11 @@ impl App {
         }
     }
 
-    fn save(&mut self) {
+    pub(super) fn save(&mut self) {
         self.is_unsaved = !self.source.as_ref().is_some_and(|(_, autosave)| autosave.save(&self.project));
     }
 
-    fn tell(&mut self, text: impl Into<String>) {
+    pub(super) fn tell(&mut self, text: impl Into<String>) {
         self.notice = Some(Notice { is_error: false, text: text.into(), problems: Vec::new() });
     }
 }

@@ -10,7 +10,7 @@ use yuba_lang::{Diagnostic, Diagnostics};
 use yuba_report::view::{self, DiagnosticView, Secrets, Summary};
 use yuba_sim::{Sandbox, Scenario, Step};
 
-use super::{order, orphans, spared};
+use super::{cloud, order, orphans, packs, spared};
 use crate::Project;
 use crate::protocol::{Job, Planned, Reply, Variable};
 
@@ -19,6 +19,11 @@ pub async fn run(sandbox: &mut Sandbox, job: Job) -> Reply {
         Job::Open { name, text } => open(sandbox, &name, &text).await,
         Job::Plan(project) => plan(sandbox, project).await,
         Job::Apply(project) => apply(sandbox, project).await,
+        Job::EditCloud { world, place, edit } => match restore(sandbox, &world) {
+            Ok(()) => Ok(cloud::edit(sandbox, &place, edit).await),
+            Err(problem) => Err(problem),
+        },
+        Job::CheckPacks(files) => Ok(packs::check(files).await),
     };
     reply.unwrap_or_else(|problem| {
         let told = view::diagnostics(&[problem], &Secrets::default()).into_iter().map(|problem| {
@@ -61,18 +66,21 @@ fn last_variables(scenario: &Scenario) -> BTreeMap<String, String> {
     arguments.into_iter().flatten().filter_map(assignment).collect()
 }
 
-async fn plan_project(sandbox: &mut Sandbox, project: Project) -> Result<StackPlan, Diagnostic> {
-    if project.world.is_empty() {
-        sandbox.reset();
-    } else {
-        sandbox.restore(&project.world)?;
-    }
+fn restore(sandbox: &mut Sandbox, world: &str) -> Result<(), Diagnostic> {
+    sandbox.reset();
+    if world.is_empty() { Ok(()) } else { sandbox.restore(world) }
+}
+
+fn take_up(sandbox: &mut Sandbox, project: Project) -> Result<(), Diagnostic> {
     (sandbox.files, sandbox.variables) = (project.files, project.variables);
-    Ok(sandbox.plan(&PlanOptions::default()).await)
+    restore(sandbox, &project.world)
 }
 
 async fn plan(sandbox: &mut Sandbox, project: Project) -> Result<Reply, Diagnostic> {
-    let plan = plan_project(sandbox, project).await?;
+    take_up(sandbox, project)?;
+    // Before the plan, whose refresh gives moved objects addresses that are not saved until an apply.
+    let cloud = cloud::survey(sandbox).await;
+    let plan = sandbox.plan(&PlanOptions::default()).await;
     // Whatever keeps a state from being read is among the plan's errors too.
     let (stored, _) = sandbox.states().await;
     let stored: BTreeMap<_, _> = stored.iter().map(|unit| (&unit.path, unit)).collect();
@@ -84,6 +92,7 @@ async fn plan(sandbox: &mut Sandbox, project: Project) -> Result<Reply, Diagnost
     let is_empty = plan.units.is_empty() && !stack.diagnostics.iter().any(|problem| problem.is_error);
     Ok(Reply::Planned(Planned {
         stack,
+        cloud,
         orphans: orphans::find(sandbox, &plan).await,
         states: plan.units.iter().map(|unit| state(&unit.path)).collect(),
         variables: variables(&plan),
@@ -97,13 +106,18 @@ fn adapt_to_page(problem: &mut DiagnosticView) {
         "No value for a required variable" if problem.help.contains("-var") => {
             problem.help = "Set it under Variables, below the editor, or give it a `default`.".into();
         }
+        "No pack for this provider" => {
+            problem.help =
+                "Check its name, or run `yuba provider capture NAME` and add the pack that it writes.".into();
+        }
         "No units found" => problem.is_error = false,
         _ => {}
     }
 }
 
 async fn apply(sandbox: &mut Sandbox, project: Project) -> Result<Reply, Diagnostic> {
-    let plan = plan_project(sandbox, project).await?;
+    take_up(sandbox, project)?;
+    let plan = sandbox.plan(&PlanOptions::default()).await;
     let events = Rc::new(RefCell::new(Vec::new()));
     let log = events.clone();
     let record = move |UnitEvent { unit, progress }| {

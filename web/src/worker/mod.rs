@@ -1,5 +1,6 @@
 //! The worker: runs the core away from the page, so that typing never waits for a plan.
 
+mod cloud;
 mod jobs;
 mod order;
 mod orphans;
@@ -14,7 +15,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 use yuba_sim::Sandbox;
 
-use crate::protocol::Reply;
+use crate::protocol::{Reply, Request};
 
 /// Answers the page's jobs from now on, one after another.
 pub fn serve() {
@@ -26,13 +27,14 @@ pub fn serve() {
     listener.forget();
     wasm_bindgen_futures::spawn_local(async move {
         // It lives on only for the packs that it has loaded. Each job brings everything else.
-        let mut sandbox = Sandbox::new(Rc::new(packs::FetchedPacks));
+        let mut sandbox = Sandbox::new(Rc::new(packs::PagePacks::default()));
         send(&Reply::Ready);
         while let Some(message) = messages.next().await {
-            send(&match serde_wasm_bindgen::from_value(message) {
-                Ok(job) => jobs::run(&mut sandbox, job).await,
-                Err(error) => Reply::Failed(format!("The planner could not read the page's request: {error}")),
-            });
+            match serde_wasm_bindgen::from_value(message) {
+                Ok(Request::UsePacks(own)) => sandbox = Sandbox::new(Rc::new(packs::PagePacks { own })),
+                Ok(Request::Job(job)) => send(&jobs::run(&mut sandbox, job).await),
+                Err(error) => send(&Reply::Failed(format!("The planner could not read the page's request: {error}"))),
+            }
         }
     });
 }

@@ -2,6 +2,7 @@
 //!
 //! Nothing here holds a value whose marks hide its content. Strings are users' text: draw them as text.
 
+mod cloud;
 mod compare;
 mod diagnostic;
 mod diff;
@@ -16,6 +17,7 @@ mod stack;
 mod state;
 mod wording;
 
+pub use cloud::{CloudView, ObjectView, object};
 pub use diagnostic::{DiagnosticView, Excerpt, Place, diagnostics};
 pub use diff::{Diff, Field, Shape, Sign};
 pub use event::{EventView, event};

@@ -1,6 +1,7 @@
 //! A whole project in memory: its files, its cloud and its statefiles.
 
 mod play;
+mod survey;
 
 use std::cell::{Ref, RefCell};
 use std::collections::BTreeMap;
@@ -16,6 +17,8 @@ use crate::versioned::Format;
 use crate::{Cloud, MemoryStores, Packs, SimMachine, SimProviders, Tampering};
 
 pub use play::Played;
+use survey::SensitivePaths;
+pub use survey::Surveyed;
 
 const FORMAT: Format = Format { name: "Yuba sandbox", version: 1 };
 
@@ -30,6 +33,7 @@ pub struct Sandbox {
     pub proposals: Proposals,
     cloud: Rc<RefCell<Cloud>>,
     stores: MemoryStores,
+    sensitive: RefCell<SensitivePaths>,
     providers: Rc<SimProviders>,
 }
 
@@ -45,14 +49,16 @@ pub struct UnitState {
 struct Saved {
     cloud: Cloud,
     statefiles: BTreeMap<String, String>,
+    #[serde(default)]
+    sensitive: SensitivePaths,
 }
 
 impl Sandbox {
     pub fn new(packs: Rc<dyn Packs>) -> Sandbox {
         let cloud = Rc::new(RefCell::new(Cloud::default()));
         let providers = Rc::new(SimProviders::new(packs, cloud.clone(), "/"));
-        let (files, variables, environment, proposals, stores) = Default::default();
-        Sandbox { files, variables, environment, proposals, cloud, stores, providers }
+        let (files, variables, environment, proposals, stores, sensitive) = Default::default();
+        Sandbox { files, variables, environment, proposals, cloud, stores, sensitive, providers }
     }
 
     /// Plans the whole project as a stack. Nothing is created or stored.
@@ -62,7 +68,10 @@ impl Sandbox {
 
     pub async fn apply(&self, plan: &StackPlan, on_event: impl Fn(UnitEvent) + 'static) -> StackOutcome {
         self.cloud.borrow_mut().advance();
-        stack::apply(&StackContext { on_event: Rc::new(on_event), ..self.context() }, plan, &self.inputs()).await
+        let context = StackContext { on_event: Rc::new(on_event), ..self.context() };
+        let outcome = stack::apply(&context, plan, &self.inputs()).await;
+        self.remember_sensitive_paths();
+        outcome
     }
 
     /// The stored state of each unit that the files describe; empty for one that was never applied.
@@ -93,12 +102,13 @@ impl Sandbox {
     /// Empties the cloud and the statefiles. The same applies then give the same ids again.
     pub fn reset(&mut self) {
         self.cloud.replace_with(|cloud| cloud.emptied());
-        self.stores = MemoryStores::default();
+        (self.stores, self.sensitive) = Default::default();
     }
 
     /// The cloud and the statefiles, as versioned JSON. The inputs are left out, since they may hold ephemeral secrets.
     pub fn save(&self) -> String {
-        FORMAT.write(&Saved { cloud: self.cloud().clone(), statefiles: self.statefiles() })
+        let sensitive = self.sensitive.borrow().clone();
+        FORMAT.write(&Saved { cloud: self.cloud().clone(), statefiles: self.statefiles(), sensitive })
     }
 
     /// Takes back what [`Sandbox::save`] gave. Nothing changes on an error.
@@ -110,6 +120,7 @@ impl Sandbox {
         })?;
         self.cloud.replace(saved.cloud);
         self.stores = saved.statefiles.into();
+        self.sensitive.replace(saved.sensitive);
         Ok(())
     }
 

@@ -67,6 +67,7 @@ impl Sandbox {
         if run.applies && !plan.errored() {
             self.cloud.borrow_mut().advance();
             let applied = stack::apply(&self.context_for(run), &plan, &inputs).await;
+            self.remember_sensitive_paths();
             diagnostics.extend(applied.all_diagnostics());
             outcome = Some(applied);
         }

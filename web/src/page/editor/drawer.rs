@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
-use yuba_report::view::{DiagnosticView, Place};
+use yuba_report::view::DiagnosticView;
 
 use crate::Project;
-use crate::page::{Edit, Message, counted, unit_name};
-use crate::protocol::{Planned, Variable};
+use crate::page::{Edit, Message, PackMessage, counted, unit_name};
+use crate::protocol::{Planned, Variable, is_about_a_pack};
 
 /// More would bury the first ones, which are usually the cause.
 const MAX_PROBLEMS: usize = 50;
@@ -27,14 +27,13 @@ pub fn Drawer(Props { project, planned, send }: &Props) -> Html {
     let errors = problems.iter().filter(|problem| problem.is_error).count();
     let tally = [(errors, "error"), (problems.len() - errors, "warning")].into_iter().filter(|(count, _)| *count > 0);
     let tally: Vec<String> = tally.map(|(count, noun)| counted(count, noun)).collect();
-    let on_go_to = send.reform(Message::GoTo);
     html! {
         <div class="drawer">
             <details class={classes!(if errors > 0 { "error" } else { "warning" })} open={errors > 0}
                 hidden={problems.is_empty()}>
                 <summary>{ "Problems" }<span class="tally">{ tally.join(", ") }</span></summary>
                 <ul class="problems">
-                    { for problems.iter().take(MAX_PROBLEMS).map(|each| problem(each, &on_go_to)) }
+                    { for problems.iter().take(MAX_PROBLEMS).map(|each| problem(each, Some(send))) }
                     if problems.len() > MAX_PROBLEMS {
                         <li>{ format!("And {} more.", problems.len() - MAX_PROBLEMS) }</li>
                     }
@@ -45,10 +44,11 @@ pub fn Drawer(Props { project, planned, send }: &Props) -> Html {
     }
 }
 
-pub fn problem(problem: &DiagnosticView, on_go_to: &Callback<Place>) -> Html {
-    let place = problem.place.clone().map(|place| {
+/// With `send`, it links to where it can be mended.
+pub fn problem(problem: &DiagnosticView, send: Option<&Callback<Message>>) -> Html {
+    let place = problem.place.clone().zip(send).map(|(place, send)| {
         let name = format!("{}:{}", place.file, place.line);
-        html! { <button class="link" onclick={on_go_to.reform(move |_| place.clone())}>{ name }</button> }
+        html! { <button class="link" onclick={send.reform(move |_| Message::GoTo(place.clone()))}>{ name }</button> }
     });
     let texts = [&problem.address, &problem.detail, &problem.help].into_iter().filter(|text| !text.is_empty());
     html! {
@@ -56,6 +56,11 @@ pub fn problem(problem: &DiagnosticView, on_go_to: &Callback<Place>) -> Html {
             <strong>{ &problem.summary }</strong>
             { for place }
             { for texts.map(|text| html! { <p>{ prose(text) }</p> }) }
+            if let Some(send) = send.filter(|_| is_about_a_pack(problem)) {
+                <button class="link" onclick={send.reform(|_| Message::Packs(PackMessage::Show(true)))}>
+                    { "Add a pack" }
+                </button>
+            }
         </li>
     }
 }

@@ -1,4 +1,4 @@
-//! The pieces that both tabs are built from: a card that unfolds, and a long list that comes in pages.
+//! The pieces that the tabs are built from: a card that unfolds, and a long list that comes in pages.
 
 use web_sys::Element;
 use yew::prelude::*;
@@ -15,6 +15,8 @@ pub struct CardProps {
     pub title: String,
     #[prop_or_default]
     pub remark: String,
+    #[prop_or_default]
+    pub is_guess: bool,
     #[prop_or_default]
     pub starts_open: bool,
     #[prop_or_default]
@@ -40,6 +42,9 @@ pub fn Card(props: &CardProps) -> Html {
                 }
                 <code>{ &props.title }</code>
                 <span class="remark">{ &props.remark }</span>
+                if props.is_guess {
+                    <span class="badge guess" title="The simulation guesses how this type behaves">{ "guess" }</span>
+                }
             </button>
             if is_open {
                 { props.body.emit(()) }

@@ -1,5 +1,6 @@
 //! The Changes tab.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use yew::prelude::*;
@@ -32,7 +33,22 @@ pub(super) fn Changes(TabProps { planned, selection }: &TabProps) -> Html {
                 </div>
             }
             { for told }
+            { guesses(planned) }
         </>
+    }
+}
+
+/// Also names data sources, which have no card although their answers reach the plan.
+fn guesses(planned: &Planned) -> Html {
+    let types = planned.stack.units.iter().flat_map(|unit| &unit.plan.guessed_types);
+    let types = Vec::from_iter(types.map(String::as_str).collect::<BTreeSet<_>>());
+    html! {
+        if !types.is_empty() {
+            <p class="aside guesses">
+                <span class="badge guess">{ "guess" }</span>
+                { format!(" The real provider may differ for these types: {}.", types.join(", ")) }
+            </p>
+        }
     }
 }
 
@@ -90,11 +106,6 @@ fn unit(planned: &Rc<Planned>, index: usize, selection: &Option<Selection>) -> H
                 <Card tone="unchanged" title="Outputs" remark={counted(plan.outputs.len(), "change")} starts_open=true
                     body={move |()| listing(&outputs)} />
             }
-            if !plan.guessed_types.is_empty() {
-                <p class="aside">
-                    { format!("The simulation guesses how these types behave: {}.", plan.guessed_types.join(", ")) }
-                </p>
-            }
         </div>
     }
 }
@@ -104,7 +115,8 @@ fn card(change: &ChangeView, starts_open: bool, is_selected: bool) -> Html {
     html! {
         <Card key={format!("{} {}", change.address, change.headline)} tone={action_name(change.action)}
             symbol={symbol(change.action)} title={change.address.clone()} remark={change.headline.clone()}
-            {starts_open} {is_selected} body={move |()| html! { <ChangeDiff change={shown.clone()} /> }} />
+            is_guess={change.is_guess} {starts_open} {is_selected}
+            body={move |()| html! { <ChangeDiff change={shown.clone()} /> }} />
     }
 }
 

@@ -1,7 +1,8 @@
-//! The Plan pane: a summary, then each unit's changes; or what each statefile holds.
+//! The Plan pane: a summary, then each unit's changes; or what each statefile holds; or the cloud.
 
 mod card;
 mod changes;
+mod cloud;
 mod state;
 
 use std::rc::Rc;
@@ -19,6 +20,8 @@ const MAX_ERRORS: usize = 3;
 #[derive(Properties, PartialEq)]
 pub(super) struct Props {
     pub planned: Option<Rc<Planned>>,
+    /// The newest answer, with or without errors.
+    pub latest: Option<Rc<Planned>>,
     pub freshness: Freshness,
     /// Those of the text as it stands, which a stale plan does not have.
     pub errors: Vec<DiagnosticView>,
@@ -33,9 +36,12 @@ pub(super) struct Props {
 enum Tab {
     Changes,
     State,
+    Cloud,
 }
 
-/// What either tab draws from.
+const TABS: [(Tab, &str); 3] = [(Tab::Changes, "Changes"), (Tab::State, "State"), (Tab::Cloud, "Cloud")];
+
+/// What the Changes and State tabs draw from.
 #[derive(Properties, PartialEq)]
 struct TabProps {
     planned: Rc<Planned>,
@@ -53,6 +59,10 @@ pub(super) fn PlanPane(props: &Props) -> Html {
     let content = match (planned.clone(), *shown) {
         (Some(planned), Tab::Changes) => html! { <changes::Changes {planned} selection={selection.clone()} /> },
         (Some(planned), Tab::State) => html! { <state::States {planned} selection={selection.clone()} /> },
+        (Some(planned), Tab::Cloud) => {
+            let planned = props.latest.clone().unwrap_or(planned);
+            html! { <cloud::Cloud {planned} selection={selection.clone()} {send} /> }
+        }
         (None, _) if props.failure.is_some() => Html::default(),
         (None, _) => html! { <div class="empty"><p>{ "Planning…" }</p></div> },
     };
@@ -61,15 +71,17 @@ pub(super) fn PlanPane(props: &Props) -> Html {
             aria-busy={(*freshness == Freshness::Pending).to_string()}>
             <header>
                 <h2>{ "Plan" }</h2>
-                <div class="switch">{ for [(Tab::Changes, "Changes"), (Tab::State, "State")].map(tab) }</div>
+                <div class="switch">{ for TABS.map(tab) }</div>
                 <button class="primary" disabled={!props.can_apply} onclick={send.reform(|_| Message::Apply)}>
                     { if props.is_applying { "Applying…" } else { "Apply" } }
                 </button>
             </header>
             { errors(props) }
-            { caveat(props) }
+            if *shown != Tab::Cloud || props.failure.is_some() {
+                { caveat(props) }
+            }
             { orphan_warning(props) }
-            <div class="listing" tabindex="0">{ content }</div>
+            <div class={classes!("listing", (*shown == Tab::Cloud).then_some("cloud"))} tabindex="0">{ content }</div>
         </section>
     }
 }
@@ -78,12 +90,11 @@ fn errors(Props { errors, failure, send, .. }: &Props) -> Html {
     if errors.is_empty() || failure.is_some() {
         return Html::default();
     }
-    let on_go_to = send.reform(Message::GoTo);
     html! {
         <div class="errors error">
             <h3>{ format!("Cannot plan: {}", counted(errors.len(), "error")) }</h3>
             <ul class="problems">
-                { for errors.iter().take(MAX_ERRORS).map(|error| problem(error, &on_go_to)) }
+                { for errors.iter().take(MAX_ERRORS).map(|error| problem(error, Some(send))) }
                 if errors.len() > MAX_ERRORS {
                     <li>
                         <button class="link" onclick={send.reform(|_| Message::ShowPane(Pane::Editor))}>
