@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "a test fails by panicking")]
 
 mod aws;
+mod aws_account;
 mod fidelity;
 mod packs;
 mod sandbox;

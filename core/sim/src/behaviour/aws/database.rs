@@ -1,4 +1,4 @@
-//! `aws_db_instance`: the version that it really runs, its port, and its guards against deletion.
+//! `aws_db_instance` and `aws_rds_cluster`: the version that really runs, the port, and the guards against deletion.
 
 use yuba_engine::provider::Problem;
 use yuba_value::{Str, Value};
@@ -19,6 +19,7 @@ const ENGINES: [Engine; 3] = [
 ];
 
 pub(super) struct Database;
+pub(super) struct Cluster;
 
 impl Behaviour for Database {
     fn apply(&self, call: &Call, object: &mut Draft) -> Result<(), Problem> {
@@ -27,6 +28,11 @@ impl Behaviour for Database {
         let versions = engine.map_or(&[][..], |engine| engine.versions);
         engine.into_iter().for_each(|engine| object.resolve("port", engine.port));
         object.resolve("engine_version", versions.first().copied().unwrap_or("1.0"));
+        if let Some(secrets) = object.0.get("master_user_secret").map(Value::ty)
+            && let Some(element) = secrets.element().filter(|_| !is_true(call.config, "manage_master_user_password"))
+        {
+            object.resolve("master_user_secret", Value::list(element.clone(), []));
+        }
         let asked = object.text("engine_version").unwrap_or_default();
         let running = text(call.prior, "engine_version_actual").map(Str::as_str);
         let mut candidates = running.into_iter().chain(versions.iter().copied());
@@ -60,6 +66,20 @@ impl Behaviour for Database {
             false if text(before, "engine_version") == Some(&asked) => object.set("engine_version", actual.as_str()),
             false => object.set("engine_version_actual", asked.as_str()),
         }
+    }
+}
+
+impl Behaviour for Cluster {
+    fn apply(&self, _call: &Call, object: &mut Draft) -> Result<(), Problem> {
+        let is_postgres = object.text("engine").is_some_and(|engine| engine.contains("postgres"));
+        let (port, version) = if is_postgres { (5432i64, "17.4") } else { (3306, "8.0.mysql_aurora.3.10.0") };
+        object.resolve("port", port);
+        object.resolve("engine_version", version);
+        Ok(())
+    }
+
+    fn delete(&self, object: &Value) -> Result<(), Problem> {
+        Database.delete(object)
     }
 }
 

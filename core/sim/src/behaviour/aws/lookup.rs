@@ -18,7 +18,7 @@ pub(super) struct Many;
 
 impl Behaviour for One {
     fn answer(&self, call: &Call, object: &mut Draft) -> Result<(), Problem> {
-        if let Some((found, _)) = stored(call, AWAITED_TY).find(|(_, stored)| fits(call, stored) == Some(true)) {
+        if let Some((found, _)) = stored(call, call.ty).find(|(_, stored)| fits(call, stored) == Some(true)) {
             copy(found, object);
         }
         Ok(())
@@ -27,7 +27,7 @@ impl Behaviour for One {
 
 impl Behaviour for Many {
     fn answer(&self, call: &Call, object: &mut Draft) -> Result<(), Problem> {
-        let (Some(ty), Some(list)) = (AWAITED_TY.strip_suffix('s'), object.0.get("ids")) else { return Ok(()) };
+        let (Some(ty), Some(list)) = (call.ty.strip_suffix('s'), object.0.get("ids")) else { return Ok(()) };
         let found = stored(call, ty).filter(|(_, stored)| fits(call, stored) != Some(false));
         let mut ids = Vec::from_iter(found.filter_map(|(_, stored)| text(&stored, "id").map(Str::to_string)));
         if let Some(prefix) = naming::ec2_prefix(ty).filter(|_| call.cloud.objects_of(ty).next().is_none()) {
@@ -63,7 +63,7 @@ pub(super) fn copy(found: &CloudObject, object: &mut Draft) {
 fn fits(call: &Call, stored: &Value) -> Option<bool> {
     let tag = |key: &str| stored.get("tags_all").and_then(|tags| text(tags, key));
     let attribute = |name: &str| {
-        let is_own = |noun: &str| AWAITED_TY.trim_end_matches('s').ends_with(noun);
+        let is_own = |noun: &str| call.ty.trim_end_matches('s').ends_with(noun);
         let short = name.rsplit_once('_').filter(|(noun, _)| is_own(noun)).map(|(_, short)| short);
         stored.get(name).or_else(|| stored.get(short?)).and_then(Value::as_str)
     };
@@ -90,4 +90,3 @@ pub(super) fn allows(filter: &Value, value: &str) -> bool {
         pieces.try_fold(rest, |rest, piece| Some(rest.split_once(piece)?.1)).is_some_and(|rest| rest.ends_with(last))
     })
 }
-const AWAITED_TY: &str = "";

@@ -2,6 +2,7 @@
 
 mod arn;
 mod database;
+mod domains;
 mod lookup;
 mod naming;
 mod network;
@@ -13,6 +14,7 @@ mod secrets;
 mod surroundings;
 mod tags;
 mod unique;
+mod versions;
 
 use yuba_engine::provider::Problem;
 use yuba_engine::{BlockSchema, Mode};
@@ -40,11 +42,16 @@ fn of_resource(ty: &str, block: &BlockSchema) -> Vec<&'static dyn Behaviour> {
     if block.attributes.contains_key("tags") && block.attributes.contains_key("tags_all") {
         found.push(&tags::Tags);
     }
-    found.extend(policy::of(ty, block));
+    found.extend(policy::of(ty));
     found.extend(unique::of(ty));
     match ty {
+        "aws_acm_certificate" => found.push(&domains::Certificate),
         "aws_autoscaling_group" => found.push(&scaling::ScalingGroup),
         "aws_db_instance" => found.push(&database::Database),
+        "aws_launch_template" => found.push(&versions::LaunchTemplate),
+        "aws_rds_cluster" => found.push(&database::Cluster),
+        "aws_route53_record" => found.push(&domains::Record),
+        "aws_ssm_parameter" => found.push(&versions::Parameter),
         "aws_subnet" => found.push(&network::Subnet),
         "aws_vpc" => found.push(&network::Vpc),
         _ => {}
@@ -123,8 +130,9 @@ struct Regional;
 
 impl Behaviour for Regional {
     fn plan(&self, call: &Call, planned: &mut Draft) {
-        // While the provider's own region is unknown, that of an object that exists is left alone.
+        // An object that exists keeps its region, whatever the provider's is now.
         if call.config.get("region").is_some_and(Value::is_null)
+            && call.prior.get("region").is_none_or(Value::is_null)
             && call.provider.get("region").is_none_or(Value::is_known)
         {
             planned.set("region", Value::string(account(call.provider, call.config).region));

@@ -173,6 +173,7 @@ pub(crate) fn usual_pattern(ty: &str, block: &BlockSchema, name: &str, is_nested
             return Some(format!("{{hex:10}}.{}.{{region}}.amazonaws.com", service(kind)));
         }
         "kms_key_arn" | "target_key_arn" => "arn:{partition}:kms:{region}:{account}:key/{uuid}",
+        "secret_arn" => "arn:{partition}:secretsmanager:{region}:{account}:secret:{uuid}",
         _ if name.ends_with("role_arn") => "arn:{partition}:iam::{account}:role/role-{hex:8}",
         _ => {
             if let Some(noun) = name.strip_suffix("_arn").or((name == "arn").then_some("resource")) {

@@ -1,42 +1,62 @@
-//! Arguments that hold a policy in JSON, where layout and the order of keys make no difference.
+//! Arguments that hold a policy or the like in JSON, where layout and the order of keys make no difference.
 
 use serde_json::Value as Json;
-use yuba_engine::BlockSchema;
 use yuba_engine::provider::Problem;
 use yuba_lang::Diagnostic;
 use yuba_value::Value;
 
 use crate::behaviour::{Behaviour, Call, Draft, at, text};
 
-/// The types that plan a policy in a compact form. The others plan it as written.
-const COMPACTING: [&str; 12] = [
-    "aws_ecr_repository_policy",
-    "aws_iam_group_policy",
-    "aws_iam_policy",
-    "aws_iam_role",
-    "aws_iam_role_policy",
-    "aws_iam_user_policy",
-    "aws_kms_key",
-    "aws_s3_bucket_policy",
-    "aws_sns_topic",
-    "aws_sns_topic_policy",
-    "aws_sqs_queue",
-    "aws_sqs_queue_policy",
-];
+#[derive(PartialEq)]
+enum Form {
+    Policy,
+    /// A policy that is planned with its `Version` first.
+    InlinePolicy,
+    /// Other JSON, in which the order of a list matters.
+    Plain,
+}
 
 struct Policy {
     argument: &'static str,
+    form: Form,
 }
 
-pub(super) fn of(ty: &str, block: &BlockSchema) -> Option<&'static dyn Behaviour> {
-    let is_trust = block.attributes.contains_key("assume_role_policy");
-    let policy = if is_trust { &Policy { argument: "assume_role_policy" } } else { &Policy { argument: "policy" } };
-    COMPACTING.contains(&ty).then_some(policy)
+/// The types that plan their JSON in a compact form, with sorted keys. The others plan it as written.
+pub(super) fn of(ty: &str) -> Option<&'static dyn Behaviour> {
+    Some(match ty.strip_prefix("aws_")? {
+        "cloudwatch_event_rule" => &Policy { argument: "event_pattern", form: Form::Plain },
+        "ecs_task_definition" => &Policy { argument: "container_definitions", form: Form::Plain },
+        "iam_group_policy" | "iam_role_policy" | "iam_user_policy" => {
+            &Policy { argument: "policy", form: Form::InlinePolicy }
+        }
+        "iam_role" => &Policy { argument: "assume_role_policy", form: Form::Policy },
+        "ecr_repository_policy"
+        | "iam_policy"
+        | "kms_key"
+        | "s3_bucket_policy"
+        | "secretsmanager_secret"
+        | "sns_topic"
+        | "sns_topic_policy"
+        | "sqs_queue"
+        | "sqs_queue_policy"
+        | "vpc_endpoint" => &Policy { argument: "policy", form: Form::Policy },
+        _ => return None,
+    })
 }
 
 impl Policy {
     fn parsed(&self, object: &Value) -> Option<Json> {
         serde_json::from_str(text(object, self.argument)?).ok()
+    }
+
+    fn compact(&self, mut document: Json) -> String {
+        let fields = document.as_object_mut().filter(|fields| self.form == Form::InlinePolicy && fields.len() > 1);
+        let version = fields.and_then(|fields| fields.remove("Version"));
+        let rest = document.to_string();
+        escaped(match version {
+            Some(version) => rest.replacen('{', &format!("{{\"Version\":{version},"), 1),
+            None => rest,
+        })
     }
 }
 
@@ -45,19 +65,20 @@ impl Behaviour for Policy {
         if text(config, self.argument).is_none_or(|policy| policy.is_empty()) || self.parsed(config).is_some() {
             return Ok(());
         }
-        let invalid = Diagnostic::error("Invalid policy")
+        let invalid = Diagnostic::error("Invalid JSON")
             .detail(format!("`{}` is not JSON.", self.argument))
-            .help("Write it with jsonencode(), or with an aws_iam_policy_document.");
+            .help("Write it with jsonencode().");
         Err(at(self.argument, invalid))
     }
 
     fn plan(&self, call: &Call, planned: &mut Draft) {
         let Some(policy) = self.parsed(call.config) else { return };
+        let meaning = |document| if self.form == Form::Plain { document } else { meaning(document) };
         match call.prior.get(self.argument) {
             Some(prior) if self.parsed(call.prior).map(meaning) == Some(meaning(policy.clone())) => {
                 planned.set(self.argument, prior.clone());
             }
-            _ => planned.set(self.argument, Value::string(escaped(policy.to_string()))),
+            _ => planned.set(self.argument, Value::string(self.compact(policy))),
         }
     }
 }

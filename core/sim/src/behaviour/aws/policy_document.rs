@@ -151,6 +151,9 @@ impl Statement {
         for identifiers in principals.flat_map(|by_type| by_type.values_mut()).filter_map(Json::as_array_mut) {
             identifiers.sort_by(|a, b| b.as_str().cmp(&a.as_str()));
         }
+        // The real provider loses a condition whose value is a bare number.
+        self.condition.values_mut().for_each(|variables| variables.retain(|_, values| !values.is_number()));
+        self.condition.retain(|_, variables| !variables.is_empty());
         let as_text = |value: &Json| value.as_str().map_or_else(|| value.to_string(), String::from);
         for values in self.condition.values_mut().flat_map(BTreeMap::values_mut) {
             let all = values.as_array().map_or(std::slice::from_ref(values), Vec::as_slice);

@@ -23,7 +23,6 @@ impl Behaviour for Tags {
         Ok(())
     }
 
-    #[cfg(any())]
     fn read(&self, call: &Call, object: &mut Draft) {
         for name in ["tags", "tags_all"] {
             if let Some(tags) = object.0.get(name).filter(|tags| !tags.is_null()) {
