@@ -68,6 +68,7 @@ pub async fn compare(
         }
         let mut form = Form::new(&real.schema.block, &Default::default());
         rules::learn(&real, &mut form).await;
+        form.find_state(&real).await;
         // A capture uses the variants 0 and 1.
         let variant = |name: &str| 2 + draw(seed, &format!("{ty} {name}")) as usize % 6;
         let mut arguments = form.arguments();
@@ -87,7 +88,8 @@ impl Duel<'_> {
     /// Changes the argument's value, and for an optional one also sets and unsets it.
     async fn vary(&mut self, path: &str, variant: usize) {
         let mut unset = around(&[path.to_owned()]);
-        let with = |others: &Filling, variant| Filling::from_iter(others.clone().into_iter().chain([(path.into(), variant)]));
+        let with =
+            |others: &Filling, variant| Filling::from_iter(others.clone().into_iter().chain([(path.into(), variant)]));
         let problems = self.real.validate(&self.form.config(&with(&unset, variant), self.rest)).await;
         let companions = problems.iter().flat_map(|problem| rules::companions(&text_of(problem)));
         let companions = Filling::from_iter(companions.map(|other| (other, self.rest)).chain(unset.clone()));
@@ -118,10 +120,11 @@ impl Duel<'_> {
             self.verdict.creates.refused += 1;
             return None;
         };
-        let is_accepted = self.simulated.validate(&config).await.is_empty();
-        let difference = match self.simulated.plan(None, &config).await.filter(|_| is_accepted) {
-            Some(simulated) => first_difference(&real.value, &simulated.value),
-            None => Some("the simulation refuses it".into()),
+        let objection = self.simulated.validate(&config).await.pop();
+        let difference = match (objection, self.simulated.plan(None, &config).await) {
+            (Some(problem), _) => Some(format!("the simulation refuses: {}", problem.diagnostic.detail)),
+            (None, Some(simulated)) => first_difference(&real.value, &simulated.value),
+            (None, None) => Some("the simulation cannot plan it".into()),
         };
         self.verdict.creates.count(difference.is_none());
         let line = difference.map(|difference| format!("creating: {difference}"));

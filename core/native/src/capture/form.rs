@@ -6,6 +6,7 @@ use std::sync::Arc;
 use yuba_engine::{BlockSchema, Nested, Nesting};
 use yuba_value::{Path, PathStep, Type, Value};
 
+use super::bench::Trial;
 use super::overrides::Samples;
 use super::sample::Sample;
 use super::settings::NOT_ARGUMENTS;
@@ -26,6 +27,15 @@ pub struct Form {
     pub fields: BTreeMap<String, Field>,
     /// Its fields are then only the outermost arguments.
     pub is_huge: bool,
+    made_up: MadeUp,
+}
+
+/// Which computed strings a state holds. Some providers check them, and then they are better left null.
+#[derive(Clone, Copy)]
+enum MadeUp {
+    Everything,
+    Arguments,
+    Id,
 }
 
 pub struct Field {
@@ -56,7 +66,7 @@ impl Form {
                 fields.insert(path, Field { sample, is_needed, depth });
             }
         }
-        Form { block: block.clone(), fields, is_huge }
+        Form { block: block.clone(), fields, is_huge, made_up: MadeUp::Everything }
     }
 
     pub fn arguments(&self) -> Vec<String> {
@@ -104,12 +114,31 @@ impl Form {
         own.unwrap_or_else(|| Sample::for_name(path.rsplit('.').next().unwrap_or_default(), 0))
     }
 
+    /// Finds out what kind of made-up state the provider takes.
+    pub async fn find_state(&mut self, trial: &Trial<'_>) {
+        let config = self.config(&Filling::new(), 0);
+        let created = if self.is_huge { None } else { trial.plan(None, &config).await };
+        let Some(created) = created else { return };
+        for made_up in [MadeUp::Everything, MadeUp::Arguments, MadeUp::Id] {
+            self.made_up = made_up;
+            if trial.plan(Some(&self.settled(&created.value)), &config).await.is_some() {
+                return;
+            }
+        }
+        self.made_up = MadeUp::Everything;
+    }
+
     /// A state that a planned object could have become.
     pub fn settled(&self, planned: &Value) -> Value {
         self.block.null_write_only(&self.settle("", planned))
     }
 
     fn settle(&self, path: &str, value: &Value) -> Value {
+        let is_made_up = match self.made_up {
+            MadeUp::Everything => true,
+            MadeUp::Arguments => path == "id" || self.fields.contains_key(path),
+            MadeUp::Id => path == "id",
+        };
         match value.ty() {
             _ if value.is_wholly_known() => value.clone(),
             _ if value.is_known() => value.map_children(|step, part| match step {
@@ -119,6 +148,7 @@ impl Form {
             Type::List(element) => Value::list((*element).clone(), []),
             Type::Set(element) => Value::set((*element).clone(), []),
             Type::Map(element) => Value::map((*element).clone(), []),
+            Type::String if !is_made_up => Value::null(Type::String),
             ty if ty.is_primitive() => self.sample(path).value(&ty, COMPUTED),
             ty => Value::null(ty),
         }

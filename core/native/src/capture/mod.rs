@@ -63,7 +63,9 @@ pub async fn capture(
     for ((_, ty), model) in types.iter().filter(|((mode, _), _)| *mode == Mode::Managed) {
         match kept.remove_entry(&key(ty)) {
             Some(entry) => learnt.extend([entry]),
-            None if std::env::var("YUBA_ONLY").is_ok_and(|only| draw(1, ty) > u32::MAX / 12 && !only.split(',').any(|it| ty.starts_with(&format!("aws_{it}")))) => {}
+            None if std::env::var("YUBA_ONLY").is_ok_and(|only| {
+                draw(1, ty) > u32::MAX / 12 && !only.split(',').any(|it| ty.starts_with(&format!("aws_{it}")))
+            }) => {}
             None => pending.push((ty, &model.schema)),
         }
     }
@@ -71,7 +73,9 @@ pub async fn capture(
         let trial = bench.trial(ty, (*schema).clone());
         let t = std::time::Instant::now();
         let facts = probe::probe(&trial, &overrides.samples(ty)).await;
-        if std::env::var("YUBA_T").is_ok() { eprintln!("T {} {ty} {} {}", t.elapsed().as_millis(), trial.calls.get(), trial.losses.get()); }
+        if std::env::var("YUBA_T").is_ok() {
+            eprintln!("T {} {ty} {} {}", t.elapsed().as_millis(), trial.calls.get(), trial.losses.get());
+        }
         Ok((key(ty), facts))
     };
     learnt.extend(in_lanes(supply, &pending, progress, work).await?);
@@ -84,7 +88,8 @@ pub async fn capture(
             model.facts = Facts { overridden: true, ..own.over(ty, &model.facts)? };
         }
     }
-    let functions = provider.functions().into_iter().filter_map(|name| Some((name.clone(), provider.signature(&name)?)));
+    let functions =
+        provider.functions().into_iter().filter_map(|name| Some((name.clone(), provider.signature(&name)?)));
     let (source, config, meta) = (supply.source.clone(), provider.config_schema(), provider.meta_schema());
     Ok(Capture { source, version, config, meta, types, functions: functions.collect() })
 }

@@ -18,7 +18,7 @@ use super::settings::REGION;
 pub const REVISION: u32 = 1;
 const MOST_CALLS: usize = 200;
 const MOST_HUGE_CALLS: usize = 4;
-const MOST_LOSSES: usize = 2;
+const MOST_LOSSES: usize = 10;
 
 struct Prober<'a> {
     trial: &'a Trial<'a>,
@@ -45,13 +45,16 @@ pub async fn probe(trial: &Trial<'_>, samples: &Samples) -> Facts {
     let (creates, seen, within) = Default::default();
     let mut prober = Prober { trial, form, facts, creates, seen, within };
     let is_creatable = prober.learn_defaults(&Filling::new()).await.is_some();
+    prober.form.find_state(trial).await;
     let depths = prober.form.fields.values().map(|field| field.depth).max().unwrap_or_default();
     for depth in 0..=depths {
         let blocks = prober.form.fields.iter().filter(|(_, field)| field.depth == depth && field.sample.is_none());
         prober.explore(Question::Blocks, blocks.map(|(path, _)| path.clone()).collect()).await;
     }
     let arguments = prober.form.arguments();
-    prober.explore(Question::Arguments, arguments.clone()).await;
+    for group in compatible_groups(&arguments, &prober.facts.conflicts) {
+        prober.explore(Question::Arguments, group).await;
+    }
     let is_probed = arguments.is_empty() || !prober.seen.is_empty();
     prober.conclude();
     prober.learn_recomputed().await;
@@ -120,7 +123,8 @@ impl Prober<'_> {
         // What differs when the other arguments do is derived from them, and no default.
         let other = if defaults.is_empty() { None } else { self.create(blocks, 1).await };
         let other = other.map(|answer| parts(&block, &answer.value)).unwrap_or_default();
-        for (path, value) in defaults.into_iter().filter(|(path, value)| other.get(*path).is_none_or(|it| it == *value)) {
+        for (path, value) in defaults.into_iter().filter(|(path, value)| other.get(*path).is_none_or(|it| it == *value))
+        {
             let encoded = attribute(&block, path).and_then(|attribute| json::encode(value, &attribute.ty).ok());
             let default = encoded.and_then(|text| serde_json::from_str(&text).ok());
             self.facts.defaults.extend(default.map(|default| (path.clone(), default)));
@@ -211,7 +215,11 @@ impl Prober<'_> {
             // The framework marks the same attributes whatever changes, even in a replacement.
             causes.extend(replacing);
             let blocks = Vec::from_iter(self.form.fields.keys().filter(|path| self.form.is_block(path)).cloned());
-            for (cause, open) in causes.iter().take(if self.form.is_huge { 0 } else { 2 }).flat_map(|cause| [(cause, &blocks[..]), (cause, &[])]) {
+            for (cause, open) in causes
+                .iter()
+                .take(if self.form.is_huge { 0 } else { 2 })
+                .flat_map(|cause| [(cause, &blocks[..]), (cause, &[])])
+            {
                 for path in self.recomputed(std::slice::from_ref(cause), open).await.unwrap_or_default() {
                     self.facts.unknown_on_update.insert(path, Vec::new());
                 }
@@ -246,6 +254,22 @@ impl Prober<'_> {
         let unknown = parts(&self.form.block, &answer.value).into_iter().filter(|(_, part)| !part.is_known());
         Some(unknown.map(|(path, _)| path).filter(|path| path != "tags_all").collect())
     }
+}
+
+/// Keeps conflicting arguments apart, since a provider may overlook one when the other is set.
+fn compatible_groups(paths: &[String], conflicts: &[Vec<Str>]) -> Vec<Vec<String>> {
+    let outermost = |path: &str| Str::from(path.split('.').next().unwrap_or_default());
+    let mut groups: Vec<Vec<String>> = Vec::new();
+    for path in paths {
+        let own = outermost(path);
+        let rivals =
+            BTreeSet::from_iter(conflicts.iter().filter(|it| it.contains(&own)).flatten().filter(|it| **it != own));
+        match groups.iter_mut().find(|group| !group.iter().any(|other| rivals.contains(&outermost(other)))) {
+            Some(group) => group.push(path.clone()),
+            None => groups.push(vec![path.clone()]),
+        }
+    }
+    groups
 }
 
 fn attribute<'a>(block: &'a BlockSchema, path: &str) -> Option<&'a yuba_engine::AttributeSchema> {

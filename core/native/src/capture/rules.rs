@@ -54,6 +54,7 @@ fn mend_samples(form: &mut Form, facts: &mut Facts, problems: &[Problem], round:
         let listed = texts.iter().find_map(|text| choices(text));
         // With a second complaint, the list is only one of several ways to be valid.
         if let Some(listed) = listed.as_ref().filter(|listed| texts.len() == 1 && listed.len() <= MOST_CHOICES)
+            && texts.iter().all(|text| text.contains(&sample.text(0)))
             && listed.iter().any(|choice| choice.parse::<f64>().is_err())
         {
             let mut listed = Vec::from_iter(listed.iter().map(|choice| Str::from(choice.as_str())));
@@ -77,24 +78,26 @@ fn is_about_presence(text: &str) -> bool {
     ["conflicts with", "be specified", "Attribute Combination", "must be configured"].iter().any(|it| text.contains(it))
 }
 
-/// The old SDK's paths end at a set, so the field inside is told by its value or its name.
+/// The old SDK's paths end at a set, and deep ones may name a sibling. So the value or the name in the text comes first.
 fn blamed(form: &Form, problem: &Problem) -> Option<String> {
-    let path = form.field_at(&problem.path)?;
-    if !form.is_block(&path) {
-        return Some(path);
-    }
-    let (text, prefix) = (text_of(problem), format!("{path}."));
-    let inside = || {
-        let fields = form.fields.iter().filter(|(own, _)| own.starts_with(&prefix));
-        fields.filter_map(|(own, field)| Some((own, field.sample.as_ref()?.text(0))))
-    };
+    let text = text_of(problem);
     let words = Vec::from_iter(text.split(|c: char| !c.is_alphanumeric() && c != '_'));
-    let by_value = inside().find(|(_, value)| value.starts_with("sample") && words.contains(&value.as_str()));
-    let by_name = || {
-        let mut named = inside().filter(|(own, _)| own.rsplit('.').next().is_some_and(|name| words.contains(&name)));
-        named.next().filter(|_| named.next().is_none())
+    let samples = || form.fields.iter().filter_map(|(path, field)| Some((path, field.sample.as_ref()?)));
+    let has_value = |sample: &Sample| words.iter().any(|word| word.starts_with("sample") && *word == sample.text(0));
+    if let Some((path, _)) = samples().find(|(_, sample)| has_value(sample)) {
+        return Some(path.clone());
+    }
+    let at = form.field_at(&problem.path)?;
+    let around = if form.is_block(&at) { &at } else { at.rsplit_once('.').map_or("", |(parent, _)| parent) };
+    let is_named = |path: &str| {
+        let name = path.rsplit('.').next().unwrap_or_default();
+        (if form.is_block(&at) { path.starts_with(around) } else { path == below(around, name) })
+            && words.contains(&name)
     };
-    by_value.or_else(by_name).map(|(own, _)| own.clone())
+    match Vec::from_iter(samples().map(|(path, _)| path).filter(|path| is_named(path)))[..] {
+        [only] if form.is_block(&at) || at.matches('.').count() > 1 => Some(only.clone()),
+        _ => (!form.is_block(&at)).then_some(at.clone()),
+    }
 }
 
 fn between<'a>(text: &'a str, start: &str, end: &str) -> Option<&'a str> {
@@ -102,7 +105,8 @@ fn between<'a>(text: &'a str, start: &str, end: &str) -> Option<&'a str> {
 }
 
 fn choices(text: &str) -> Option<Vec<String>> {
-    let list = ["to be one of [", "must be one of: [", "Valid Values: ["].iter().find_map(|it| between(text, it, "]"))?;
+    let list =
+        ["to be one of [", "must be one of: [", "Valid Values: ["].iter().find_map(|it| between(text, it, "]"))?;
     let mut choices = match list.contains('"') {
         true => Vec::from_iter(list.split('"').skip(1).step_by(2).map(String::from)),
         false => Vec::from_iter(list.split_whitespace().map(String::from)),
@@ -126,9 +130,8 @@ fn range(text: &str) -> Option<Sample> {
 
 /// `a.0.b,c` as dotted paths.
 fn listed(names: &str) -> Vec<String> {
-    let path = |name: &str| {
-        Vec::from_iter(name.trim().split('.').filter(|step| step.parse::<usize>().is_err())).join(".")
-    };
+    let path =
+        |name: &str| Vec::from_iter(name.trim().split('.').filter(|step| step.parse::<usize>().is_err())).join(".");
     names.split(',').map(path).collect()
 }
 

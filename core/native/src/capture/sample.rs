@@ -18,8 +18,7 @@ pub enum Sample {
 }
 
 const ARN: &str = "arn:aws:iam::123456789012:role/sample#";
-const POLICY: &str =
-    r#"{"Statement":[{"Action":"s3:Get#","Effect":"Allow","Resource":"*"}],"Version":"2012-10-17"}"#;
+const POLICY: &str = r#"{"Statement":[{"Action":"s3:Get#","Effect":"Allow","Resource":"*"}],"Version":"2012-10-17"}"#;
 
 /// A word of an argument's name or of a complaint about it, and what to try then.
 const PATTERNS: [(&str, &str); 17] = [
@@ -50,7 +49,10 @@ impl Sample {
     pub fn for_name(name: &str, mark: usize) -> Sample {
         let last = name.rsplit('_').next().unwrap_or_default();
         match last {
-            "region" => Sample::OneOf([REGION, "us-west-2", "eu-west-1"].map(String::from).into()),
+            _ if name.trim_end_matches("_name").trim_end_matches('s').ends_with("region") => {
+                Sample::OneOf([REGION, "us-west-2", "eu-west-1"].map(String::from).into())
+            }
+            "version" => Sample::Pattern("1.0.#".into()),
             _ if name.contains("ipv6_cidr") => Sample::Pattern("2001:db8:#00::/56".into()),
             _ if name.contains("cidr") => Sample::for_word("cidr", mark),
             _ if name.ends_with("account_id") => Sample::for_word("account", mark),

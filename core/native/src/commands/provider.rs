@@ -25,7 +25,8 @@ pub async fn run(shell: &Shell, command: &ProviderCommand) -> Ending {
 }
 
 fn prepare(shell: &Shell, flags: &Probing) -> Result<(Supply, Overrides), Diagnostic> {
-    let overrides = flags.overrides.as_ref().map(|path| Overrides::read(path.as_ref())).transpose()?.unwrap_or_default();
+    let overrides =
+        flags.overrides.as_ref().map(|path| Overrides::read(path.as_ref())).transpose()?.unwrap_or_default();
     let plugins = match &flags.plugin_dir[..] {
         [] => shell.plugins()?,
         folders => Plugins::new(folders.iter().map(PathBuf::from).collect(), shell.folder.path.as_str().into()),
@@ -121,7 +122,8 @@ async fn compare(shell: &Shell, flags: &Compare) -> Ending {
     }
     let (count, seed) = (types.len(), flags.seed);
     shell.terminal.say(&format!("\n{count} of the {eligible} types that only probing describes, by seed {seed}:"));
-    let rows = [("Creates", creates), ("Changes", changes), ("All probes", creates.add(changes)), ("Whole types", by_type)];
+    let rows =
+        [("Creates", creates), ("Changes", changes), ("All probes", creates.add(changes)), ("Whole types", by_type)];
     for (label, tally) in rows {
         shell.terminal.say(&format!("  {label:<12} {}", described(tally)));
     }

@@ -9,6 +9,7 @@ mod concurrency;
 mod killed;
 mod mirror;
 mod misbehaving;
+mod packs;
 #[expect(dead_code, reason = "the command's tests use the rest")]
 #[path = "../command/project.rs"]
 mod project;

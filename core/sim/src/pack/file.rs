@@ -64,7 +64,11 @@ impl From<Signature> for SignatureRow {
 impl From<SignatureRow> for Signature {
     fn from(SignatureRow(parameters, variadic, returns): SignatureRow) -> Signature {
         let parameter = |(name, ty, allows_null, allows_unknown)| Parameter { name, ty, allows_null, allows_unknown };
-        Signature { parameters: parameters.into_iter().map(parameter).collect(), variadic: variadic.map(parameter), returns }
+        Signature {
+            parameters: parameters.into_iter().map(parameter).collect(),
+            variadic: variadic.map(parameter),
+            returns,
+        }
     }
 }
 

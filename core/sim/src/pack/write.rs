@@ -35,7 +35,8 @@ impl Capture {
         let mut table = TableWriter::default();
         let (config, meta) = (table.add(&self.config), self.meta.as_ref().map(|meta| table.add(meta)));
         let (parts, types) = Default::default();
-        let functions = self.functions.iter().map(|(name, signature)| (name.clone(), signature.clone().into())).collect();
+        let functions =
+            self.functions.iter().map(|(name, signature)| (name.clone(), signature.clone().into())).collect();
         let (source, version) = (self.source.clone(), self.version.clone());
         let mut index = Index { source, version, blocks: table.rows, config, meta, functions, parts, types };
         let mut rest = self.types.iter().peekable();

@@ -1,7 +1,7 @@
 //! Plans any type from its pack's facts: defaults, unknowns, and what forces a replacement.
 
 use yuba_engine::{AttributeSchema, BlockSchema, Nested, Nesting};
-use yuba_value::{Kind, Path, PathStep, Str, Value, json};
+use yuba_value::{Kind, Path, PathStep, Str, Type, Value, json};
 
 use crate::behaviour::unknown;
 use crate::pack::{Facts, Move, Replaces};
@@ -40,6 +40,11 @@ impl Place<'_> {
             match (self.block.attributes.get(&name), self.block.nested(&name)) {
                 (Some(attribute), _) if attribute.write_only => Value::null(attribute.ty.clone()),
                 (Some(attribute), _) if configured.is_null() => self.unset(attribute, &path, prior),
+                (Some(attribute), None)
+                    if attribute.computed && self.is_create && self.configured(configured, None).is_null() =>
+                {
+                    unknown(attribute.ty.clone())
+                }
                 (None, Some(nested)) if is_empty(configured) && self.facts.computed_blocks.contains(&path) => {
                     prior.cloned().unwrap_or_else(|| unknown(nested.block_type()))
                 }
@@ -69,6 +74,11 @@ impl Place<'_> {
     fn configured(self, configured: &Value, prior: Option<&Value>) -> Value {
         match (configured.kind(), prior) {
             _ if !self.facts.legacy => configured.clone(),
+            (Kind::Set(items), _) if matches!(items.element_type(), Type::Object(_)) && !is_empty(configured) => {
+                let filled = configured.map_children(|_, item| item.map_children(|_, part| or_zero(part)));
+                prior.filter(|prior| **prior == *configured).cloned().unwrap_or(filled)
+            }
+            (Kind::Map(_) | Kind::Set(_), None) if is_empty(configured) => Value::null(configured.ty()),
             (Kind::Map(_) | Kind::Set(_), _) if !configured.is_wholly_known() => {
                 Value::unknown(configured.ty(), configured.origin())
             }
@@ -142,13 +152,36 @@ fn arguments(block: &BlockSchema, object: &Value) -> Option<String> {
     json::to_string(&arguments).ok()
 }
 
-/// The old SDK keeps `timeouts` outside the diff, so a change to them alone plans nothing.
+/// The old SDK keeps `timeouts` outside the diff and takes null for `false` or `0`, so such changes alone plan nothing.
 pub(super) fn only_timeouts_differ(prior: &Value, planned: &Value) -> bool {
     planned
         .entries()
         .unwrap_or_default()
         .iter()
-        .all(|(name, value)| name == "timeouts" || prior.get(name) == Some(value))
+        .all(|(name, value)| name == "timeouts" || prior.get(name).is_some_and(|old| is_alike(old, value)))
+}
+
+fn is_alike(old: &Value, new: &Value) -> bool {
+    match (old.kind(), new.kind()) {
+        (Kind::Object(_), Kind::Object(_)) | (Kind::List(_), Kind::List(_)) => {
+            old.children().count() == new.children().count()
+                && old.children().zip(new.children()).all(|((_, old), (_, new))| is_alike(old, new))
+        }
+        _ => old == new || (old.is_null() && Move::is_zero(new)),
+    }
+}
+
+/// What the old SDK makes of an attribute of an object in a set.
+fn or_zero(value: &Value) -> Value {
+    match value.ty() {
+        _ if !value.is_null() => value.clone(),
+        Type::Bool => false.into(),
+        Type::Number => 0_i64.into(),
+        Type::String => "".into(),
+        Type::List(element) => Value::list((*element).clone(), []),
+        Type::Set(element) => Value::set((*element).clone(), []),
+        _ => value.clone(),
+    }
 }
 
 fn is_empty(value: &Value) -> bool {
@@ -160,7 +193,8 @@ pub(super) fn replacing_paths(facts: &Facts, block: &BlockSchema, [prior, planne
     let mut found = Vec::new();
     for (path, rule) in &facts.replaces {
         let names = Vec::from_iter(path.split('.'));
-        let mut search = Search { rule, config, is_legacy: facts.legacy, found: &mut found };
+        let has_default = facts.defaults.contains_key(path);
+        let mut search = Search { rule, config, has_default, is_legacy: facts.legacy, found: &mut found };
         search.follow(block, &names, &Path::default(), Some(prior), Some(planned));
     }
     found.sort();
@@ -171,6 +205,7 @@ pub(super) fn replacing_paths(facts: &Facts, block: &BlockSchema, [prior, planne
 struct Search<'a> {
     rule: &'a Replaces,
     config: &'a Value,
+    has_default: bool,
     is_legacy: bool,
     found: &'a mut Vec<Path>,
 }
@@ -180,18 +215,23 @@ impl Search<'_> {
     fn follow(&mut self, block: &BlockSchema, names: &[&str], at: &Path, old: Option<&Value>, new: Option<&Value>) {
         // The framework looks only into the blocks that remain.
         let Some((name, rest)) = names.split_first().filter(|_| self.is_legacy || new.is_some()) else { return };
-        let at = at.join(PathStep::Attribute((*name).into()));
+        let (at, is_added) = (at.join(PathStep::Attribute((*name).into())), old.is_none());
         let [old, new] = [old, new].map(|object| object.and_then(|object| object.get(name)).filter(|v| !v.is_null()));
         match block.nested(name) {
             _ if old == new => {}
             _ if new.is_some_and(|new| !new.is_known()) => {
                 let is_unset = self.config.at(&at).is_some_and(Value::is_null);
-                let is_spared = is_unset && matches!(self.rule, Replaces::Unless(kinds) if kinds.contains(&Move::Unset));
+                let is_spared =
+                    is_unset && matches!(self.rule, Replaces::Unless(kinds) if kinds.contains(&Move::Unset));
                 self.found.extend((!is_spared).then_some(at));
             }
             Some(_) if rest.is_empty() && *self.rule != Replaces::Within && block.blocks.contains_key(*name) => {
                 let count = |blocks: Option<&Value>| blocks.map_or(0, |blocks| blocks.children().count());
                 self.found.extend((count(old) != count(new) && self.applies(old, new)).then_some(at));
+            }
+            // In a block that is added, even a default of `false` is a new value.
+            _ if rest.is_empty() && is_added && self.has_default && *self.rule == Replaces::Always => {
+                self.found.push(at)
             }
             _ if rest.is_empty() => self.found.extend(self.applies(old, new).then_some(at)),
             Some(nested) if nested.is_single() => self.follow(&nested.block, rest, &at, old, new),

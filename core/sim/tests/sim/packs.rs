@@ -32,7 +32,14 @@ fn capture(types: impl IntoIterator<Item = (String, Arc<BlockSchema>, serde_json
         ((Mode::Managed, ty.into()), Model { schema: Schema { version: 0, block }, facts })
     };
     let (source, types) = ("hashicorp/toy".parse().unwrap(), types.into_iter().map(model).collect());
-    Capture { source, version: "1.0.0".into(), config: Schema::default(), meta: None, functions: BTreeMap::new(), types }
+    Capture {
+        source,
+        version: "1.0.0".into(),
+        config: Schema::default(),
+        meta: None,
+        functions: BTreeMap::new(),
+        types,
+    }
 }
 
 fn with(packs: Rc<dyn Packs>, config: &str) -> Sandbox {
@@ -122,7 +129,10 @@ fn facts_that_do_not_fit_the_schema_are_refused() {
 fn a_damaged_file_is_an_error_that_names_it() {
     let damages: [fn(&mut Vec<u8>); 4] =
         [Vec::clear, |bytes| bytes.truncate(200), |bytes| bytes[100] ^= 1, |bytes| *bytes = b"<html>".to_vec()];
-    for path in shipped_packs().0.into_keys() {
+    let server = Rc::new(Server { packs: shipped_packs(), ..Server::default() });
+    run(&mut with(server.clone(), VPC.trim_start_matches("-- main.tf --")), "plan");
+    assert_eq!(server.reads.borrow().len(), 2);
+    for path in server.reads.take().into_keys() {
         for damage in damages {
             let mut packs = shipped_packs();
             damage(packs.0.get_mut(&path).unwrap());
@@ -137,4 +147,27 @@ fn what_has_no_pack_is_said_so() {
     let found = error(&mut after("-- main.tf --\nresource \"google_project\" \"a\" {}\n"), "plan");
     assert!(found.summary == "No pack for this provider" && found.detail.contains("hashicorp/google"), "{found:?}");
     assert!(error(&mut after("-- main.tf --\nresource \"aws_vcp\" \"a\" {}\n"), "plan").help.contains("`aws_vpc`"));
+}
+
+#[test]
+fn any_ten_aws_types_take_at_most_300_kb() {
+    let mut packs = shipped_packs().0;
+    let index = packs.remove("hashicorp/aws/index.pack").unwrap().len();
+    let mut parts =
+        Vec::from_iter(packs.iter().filter(|(path, _)| path.contains("/aws/")).map(|(_, bytes)| bytes.len()));
+    parts.sort();
+    assert!(parts.len() > 10 && index + parts.iter().rev().take(10).sum::<usize>() <= 300_000);
+}
+
+#[test]
+fn replacement_can_depend_on_the_kind_of_change() {
+    let facts = json!({"legacy": true, "replaces": {"key": {"unless": ["set"]}, "rule": "within"}});
+    let wall = block(["id".into(), "key".into()], &[("rule", block(["port".into()], &[]))]);
+    let packs = capture([("toy_wall".into(), wall, facts)]).to_files().unwrap();
+    let mut sandbox = with(Rc::new(packs), "resource \"toy_wall\" \"a\" {\n  key = null\n  rule { port = 1 }\n}\n");
+    run(&mut sandbox, "apply");
+    for (old, new, action) in [("null", "7", "update"), ("7", "8", "delete+create"), ("1", "2", "delete+create")] {
+        edit(&mut sandbox, "main.tf", old, new);
+        assert_eq!(run(&mut sandbox, "apply"), [format!("{action} toy_wall.a")]);
+    }
 }
