@@ -181,3 +181,24 @@ for (const viewport of [
     { viewport },
   );
 }
+
+visit("spare modules that come along with a called one are not planned as units", async (yuba) => {
+  const thing = 'resource "terraform_data" "thing" {}';
+  const call = (name, source) => `module "${name}" {\n  source = "${source}"\n}\n`;
+  const files = {
+    "main.tf": call("whole", "./vendored") + call("part", "./terraform-aws-kit/modules/used"),
+    "vendored/main.tf": thing,
+    "vendored/examples/simple/main.tf": call("example", "../.."),
+    "terraform-aws-kit/main.tf": call("inner", "./modules/spare"),
+    "terraform-aws-kit/modules/used/main.tf": thing,
+    "terraform-aws-kit/modules/spare/main.tf": thing,
+    "vendored/live/main.tf": `terraform {\n  backend "local" { path = "live.tfstate" }\n}\n${thing}`,
+    "other/main.tf": thing,
+  };
+  const scenario = Object.entries(files).map(([path, text]) => `-- ${path} --\n${text}\n`);
+  site.extras.set("library.case", scenario.join(""));
+  await yuba.open("library.case");
+  assert.deepEqual(await yuba.plan.locator(".unit h3").allTextContents(), ["root module", "other", "vendored/live"]);
+  await yuba.apply();
+  assert.match(await yuba.page.getByRole("status").innerText(), /4 added/);
+});

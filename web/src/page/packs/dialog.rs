@@ -81,8 +81,10 @@ fn row(pack: &Rc<OwnPack>, send: &Callback<Message>) -> Html {
     let name = pack.name.clone();
     html! {
         <li key={pack.name.clone()}>
-            <code>{ &pack.name }</code>
-            <small>{ format!("{}, {}, {kilobytes} kB", pack.version, counted(pack.types, "type")) }</small>
+            <p>
+                <code>{ &pack.name }</code>{ " " }
+                <small>{ format!("{}, {}, {kilobytes} kB", pack.version, counted(pack.types, "type")) }</small>
+            </p>
             <button class="danger" aria-label={format!("Remove {name}")}
                 onclick={send.reform(move |_| Message::Packs(PackMessage::Remove(name.clone())))}>{ "Remove" }</button>
         </li>

@@ -60,7 +60,9 @@ impl App {
                     self.notice = Some(Notice::error(text, Vec::new()));
                 }
             }
-            PackMessage::Show(is_open) => (self.shelf.is_open, self.shelf.outcome) = (is_open, None),
+            PackMessage::Show(is_open) => {
+                self.shelf = Shelf { packs: std::mem::take(&mut self.shelf.packs), is_open, ..Shelf::default() };
+            }
             PackMessage::Offered(reading) => {
                 (self.shelf.is_open, self.shelf.is_checking, self.shelf.outcome) = (true, true, None);
                 link.send_future(async { Message::Packs(PackMessage::Read(browser::files(reading).await)) });

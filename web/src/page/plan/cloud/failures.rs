@@ -41,7 +41,7 @@ pub(super) fn Failures(Props { planned, send }: &Props) -> Html {
         let cancel = send.reform(move |_| Message::EditCloud { place: place.clone(), edit: CloudEdit::CancelFailure });
         html! {
             <li {key} class="destroy">
-                <code>{ shown }</code><span class="remark">{ "fails next" }</span>
+                <p><code>{ shown }</code>{ " " }<span class="remark">{ "will fail" }</span></p>
                 <button class="quiet" aria-label={format!("Cancel the failure of {shown}")}
                     onclick={cancel}>{ "Cancel" }</button>
             </li>
