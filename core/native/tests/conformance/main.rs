@@ -6,6 +6,7 @@ mod generator;
 mod observe;
 mod play;
 mod properties;
+mod simulated;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -42,14 +43,15 @@ fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
     }
     let mut trials = Vec::new();
     for path in cases.clone() {
-        trials.push(Trial::test(name_of(&path), move || check(&path, &YUBA)));
+        trials.push(Trial::test(name_of(&path), move || check(&path, [&YUBA, &YUBA])));
     }
+    trials.extend(simulated::trials(&root, &cases_below(&root.join("cases/providers"))?)?);
     let in_turns = match std::env::var("WITH_TOFU").as_deref() {
         Ok("all") => Vec::from_iter(cases.into_iter().filter(|path| name_of(path).starts_with("cases/"))),
         _ => Vec::from(IN_TURNS.map(|name| root.join(format!("{name}.case")))),
     };
     for path in in_turns {
-        trials.push(Trial::test(format!("with-tofu/{}", name_of(&path)), move || check(&path, &TOFU)));
+        trials.push(Trial::test(format!("with-tofu/{}", name_of(&path)), move || check(&path, [&YUBA, &TOFU])));
     }
     trials.extend(properties::trials());
     Ok(libtest_mimic::run(&Arguments::from_args(), trials).exit_code())
@@ -69,10 +71,10 @@ fn cases_below(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
     Ok(cases)
 }
 
-/// `second` takes every second step.
-fn check(path: &Path, second: &Engine) -> Result<(), Failed> {
+/// The engines take the steps in turn.
+fn check(path: &Path, engines: [&Engine; 2]) -> Result<(), Failed> {
     let recording = compare::parse(&fs::read_to_string(path.with_extension("json"))?)?;
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
-    let steps = play::play_in_turns([&YUBA, second], &fs::read_to_string(path)?)?;
+    let steps = play::play_in_turns(engines, &fs::read_to_string(path)?)?;
     compare::compare(&recording[&*name], &Value::Array(steps), "").map_err(Failed::from)
 }

@@ -139,6 +139,14 @@ pub(crate) fn of(source: &ProviderSource, mode: Mode, ty: &str, block: &BlockSch
     }
 }
 
+/// Of the `provider` block.
+pub(crate) fn validate_config(source: &ProviderSource, config: &Value) -> Result<(), Problem> {
+    match (source.namespace.as_str(), source.name.as_str()) {
+        ("hashicorp", "tls") => tls::validate_config(config),
+        _ => Ok(()),
+    }
+}
+
 pub(crate) fn functions<'a>(source: &ProviderSource, folder: &'a Folder) -> Vec<Bound<'a>> {
     let bind = |own: &Function| Bound { name: own.name, signature: own.signature, call: Box::new(own.call) };
     match (source.namespace.as_str(), source.name.as_str()) {

@@ -9,9 +9,6 @@ use super::work::Work;
 use crate::CloudObject;
 use crate::behaviour::{self, Call, Draft};
 
-/// The private bytes of an object that was made from an import id. Only its state knows of it.
-pub(super) const ONLY_IN_STATE: &[u8] = b"only in state";
-
 /// What else real providers take as an import id, best first.
 const OTHER_NAMES: [&str; 3] = ["id", "arn", "name"];
 
@@ -22,7 +19,6 @@ impl Work<'_> {
         let key = key(&self.address.resource.ty, &prior.value, &prior.private);
         let value = match provider.cloud.borrow_mut().visit(&key, &provider.unit, self.address) {
             Some(object) => decode(block, &object.attributes)?,
-            None if prior.private == ONLY_IN_STATE => prior.value.clone(),
             None => return Ok(gone.into()),
         };
         let has_expired = |call: &Call| self.behaviours.iter().any(|own| own.has_expired(call, &value));
@@ -48,9 +44,16 @@ impl Work<'_> {
             self.behaviours.iter().find_map(|own| own.import(call, id, &mut draft))
         });
         match made {
-            Some(made) => made.map(|()| Remote { value: draft.0, private: ONLY_IN_STATE.into() }),
+            Some(made) => made.and_then(|()| self.adopt(id, draft.0)),
             None => self.look_up(id).map(|found| Remote { value: self.reported(found.value, &nothing), ..found }),
         }
+    }
+
+    /// An object that its import id describes is taken to have been in the cloud all along.
+    fn adopt(&self, id: &str, value: Value) -> Result<Remote, Problem> {
+        let private = Vec::from(self.seed().of(id).hex(16));
+        let (key, nothing) = (key(&self.address.resource.ty, &value, &private), Value::null(value.ty()));
+        self.store(&nothing, &nothing, Some(&key), self.blank_object(0), Remote { value, private })
     }
 
     /// In the provider's region, unless the id ends in `@REGION`.

@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use async_trait::async_trait;
 use yuba_engine::provider::{Applied, Lease, Planned, Problem, Provider, RawState, Remote, Reply, Signature, Subject};
-use yuba_engine::{Mode, Schema};
+use yuba_engine::{BlockSchema, Mode, Schema};
 use yuba_lang::{Diagnostic, Folder};
-use yuba_value::{Str, Value};
+use yuba_value::{PathStep, Str, Value};
 
 use super::objects::decode;
 use super::validate::validate;
@@ -67,6 +67,10 @@ impl Provider for Generic {
         behaviours.iter().find_map(|own| own.is_guess()).unwrap_or(mode != Mode::Managed || model.facts.guess)
     }
 
+    async fn validate_config(&self, config: &Value) -> Vec<Problem> {
+        Vec::from_iter(behaviour::validate_config(&self.pack.source, config).err())
+    }
+
     async fn configure(&self, config: &Value) -> Vec<Problem> {
         self.config.replace(config.clone());
         Vec::new()
@@ -75,8 +79,10 @@ impl Provider for Generic {
     async fn validate(&self, subject: Subject<'_>, config: &Value) -> Vec<Problem> {
         match self.work(subject).await {
             Ok(work) => {
-                let own = work.behaviours.iter().filter_map(|behaviour| behaviour.validate(config).err());
-                validate(&work.model, config).into_iter().chain(own).collect()
+                let own = Vec::from_iter(work.behaviours.iter().filter_map(|own| own.validate(config).err()));
+                // A pack may have learnt the same rule, and one message for a mistake is enough.
+                let problems = if own.is_empty() { validate(&work.model, config) } else { own };
+                null_required(&work.model.schema.block, config).into_iter().chain(problems).collect()
             }
             Err(problem) => vec![problem],
         }
@@ -119,17 +125,34 @@ impl Provider for Generic {
     }
 
     fn functions(&self) -> Vec<Str> {
-        behaviour::functions(&self.pack.source, &self.folder).into_iter().map(|function| function.name.into()).collect()
+        self.pack.functions.keys().cloned().collect()
     }
 
     fn signature(&self, name: &str) -> Option<Signature> {
-        self.function(name).map(|function| (function.signature)())
+        self.function(name).map(|function| (function.signature)()).or_else(|| self.pack.functions.get(name).cloned())
     }
 
     fn call(&self, name: &str, arguments: &[Value]) -> Result<Value, Diagnostic> {
         let function = self.function(name).ok_or_else(|| {
-            Diagnostic::error("Unknown function").detail(format!("The simulated provider has no function `{name}`."))
+            Diagnostic::error("Not in the simulation")
+                .detail(format!("A pack holds only the signature of the function `{name}`, not what it does."))
         })?;
         (function.call)(arguments)
     }
+}
+
+/// The engine only checks that a required argument is written.
+fn null_required(block: &BlockSchema, config: &Value) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    config.visit(&mut |path, value| {
+        if let Some(PathStep::Attribute(name)) = path.steps().last()
+            && value.is_null()
+            && block.attribute_at(path).is_some_and(|own| own.required && own.ty == value.ty())
+        {
+            let diagnostic = Diagnostic::error("Missing argument").detail(format!("`{name}` cannot be null."));
+            problems.push(Problem { diagnostic, path: path.clone() });
+        }
+        true
+    });
+    problems
 }

@@ -7,16 +7,15 @@ use yuba_engine::{InstanceAddr, Mode};
 use yuba_lang::Diagnostic;
 use yuba_value::{Str, Value, json};
 
-use super::find::ONLY_IN_STATE;
 use super::generic::Generic;
 use super::invent::Inventor;
 use super::objects::{encode, fingerprints, key};
 use super::plan::{Place, only_timeouts_differ, replacing_paths};
-use crate::CloudObject;
 use crate::behaviour::{self, Behaviour, Call, Draft};
 use crate::cloud::file_key;
 use crate::pack::Model;
 use crate::seed::Seed;
+use crate::{Cloud, CloudObject};
 
 /// The instance that one call is about, with all that is known of its type.
 pub(super) struct Work<'a> {
@@ -94,9 +93,21 @@ impl Work<'_> {
         Ok(self.invent(&draft.0, seed))
     }
 
-    /// Also of an object that was only known from its import id, and so is new to the cloud.
+    pub fn blank_object(&self, generation: u64) -> CloudObject {
+        CloudObject {
+            provider: self.provider.pack.source.clone(),
+            ty: self.address.resource.ty.clone(),
+            unit: self.provider.unit.clone(),
+            address: self.address.to_string().into(),
+            generation,
+            attributes: "".into(),
+            fingerprints: Default::default(),
+            file: None,
+        }
+    }
+
     fn create(&self, config: &Value, prior: &Value, planned: &Remote) -> Result<Remote, Problem> {
-        let Generic { cloud, unit, pack, .. } = self.provider;
+        let Generic { cloud, unit, .. } = self.provider;
         let generation = cloud.borrow().next_generation(unit, self.address);
         let seed = self.seed().of(generation.to_le_bytes());
         let value = self.settle(config, prior, &planned.value, seed)?;
@@ -111,25 +122,13 @@ impl Work<'_> {
             None => seed.hex(16).into(),
         };
         let overwritten = file.as_ref().map(|file| file_key(&file.path));
-        let object = CloudObject {
-            file,
-            provider: pack.source.clone(),
-            ty: self.address.resource.ty.clone(),
-            unit: unit.clone(),
-            address: self.address.to_string().into(),
-            generation,
-            attributes: "".into(),
-            fingerprints: Default::default(),
-        };
+        let object = CloudObject { file, ..self.blank_object(generation) };
         let created = self.store(config, prior, overwritten.as_ref(), object, Remote { value, private })?;
         cloud.borrow_mut().note_generation(unit, self.address, generation);
         Ok(created)
     }
 
     fn update(&self, config: &Value, prior: &Value, planned: &Remote, key: &Str) -> Result<Remote, Problem> {
-        if planned.private == ONLY_IN_STATE {
-            return self.create(config, prior, planned);
-        }
         let object = self.provider.cloud.borrow().get(key).cloned().ok_or_else(|| {
             Diagnostic::error("The object is gone")
                 .detail(format!("{} was deleted from the simulated cloud after it was last read.", self.address))
@@ -139,7 +138,7 @@ impl Work<'_> {
         self.store(config, prior, Some(key), object, Remote { value, private: planned.private.clone() })
     }
 
-    fn store(
+    pub fn store(
         &self,
         config: &Value,
         prior: &Value,
@@ -183,7 +182,9 @@ impl Work<'_> {
     fn invent(&self, planned: &Value, seed: Seed) -> Value {
         let Model { schema, facts } = &*self.model;
         let account = behaviour::account(&self.provider.pack.source, &self.provider.config.borrow(), planned);
-        let now = self.provider.cloud.borrow().now();
+        // What a data source finds was made before the clock started, so its dates stay the same from run to run.
+        let is_data = self.address.resource.mode == Mode::Data;
+        let now = if is_data { Cloud::default().now() } else { self.provider.cloud.borrow().now() };
         Inventor { facts, block: &schema.block, ty: &self.address.resource.ty, account, now, seed, planned }.object()
     }
 }

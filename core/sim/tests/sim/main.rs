@@ -3,10 +3,12 @@
 
 mod aws;
 mod aws_account;
+mod every_type;
 mod fidelity;
 mod packs;
 mod sandbox;
 mod scenarios;
 mod support;
 mod tampering;
+mod utility;
 mod write_only;

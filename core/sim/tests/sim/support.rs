@@ -1,6 +1,6 @@
 //! Plays scenarios, and reads their results as short lines.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use futures::executor::block_on;
@@ -16,12 +16,11 @@ resource "aws_vpc" "main" {
 "#;
 
 pub fn shipped_packs() -> MemoryPacks {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../static/packs/hashicorp/aws");
-    let files = std::fs::read_dir(folder)
-        .unwrap()
-        .map(Result::unwrap)
-        .map(|entry| (format!("hashicorp/aws/{}", entry.file_name().display()), std::fs::read(entry.path()).unwrap()));
-    MemoryPacks(files.collect())
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../static/packs");
+    let below = |folder: PathBuf| std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let files = below(root.join("hashicorp")).flat_map(below);
+    let name = |path: &Path| path.strip_prefix(&root).unwrap().display().to_string();
+    MemoryPacks(files.map(|path| (name(&path), std::fs::read(path).unwrap())).collect())
 }
 
 pub fn sandbox() -> Sandbox {

@@ -15,14 +15,14 @@ pub(super) use functions::FUNCTIONS;
 
 const TRIGGERS: Fixed = Fixed(&["triggers"]);
 
-/// In the order in which they are added, which is also that of an import id.
+/// In the order in which they are added, which matters near the end of a month.
 const OFFSETS: [(&str, Unit); 6] = [
-    ("offset_years", Unit::Months(12)),
-    ("offset_months", Unit::Months(1)),
     ("offset_days", Unit::Seconds(86_400)),
     ("offset_hours", Unit::Seconds(3600)),
     ("offset_minutes", Unit::Seconds(60)),
+    ("offset_months", Unit::Months(1)),
     ("offset_seconds", Unit::Seconds(1)),
+    ("offset_years", Unit::Months(12)),
 ];
 
 /// These do not add up: the first that is set counts.
@@ -127,7 +127,9 @@ impl Behaviour for Offset {
     }
 
     fn import(&self, call: &Call, id: &str, object: &mut Draft) -> Option<Result<(), Problem>> {
-        let fields = import_fields(id, "base_rfc3339", &OFFSETS.map(|(name, _)| name), object);
+        let names =
+            ["offset_years", "offset_months", "offset_days", "offset_hours", "offset_minutes", "offset_seconds"];
+        let fields = import_fields(id, "base_rfc3339", &names, object);
         let made = fields.and_then(|()| self.apply(call, object).ok());
         Some(made.ok_or_else(|| invalid_id("`BASE,YEARS,MONTHS,DAYS,HOURS,MINUTES,SECONDS`")))
     }

@@ -1,10 +1,11 @@
 //! `hashicorp/tls`. Plans are the real provider's; keys and certificates only look the part, so each is a guess.
 
 mod certificates;
+mod details;
 mod pem;
 
 use yuba_engine::provider::Problem;
-use yuba_value::Value;
+use yuba_value::{Path, PathStep, Value};
 
 use super::utility::{self, Fixed, invalid, is_unset, needs_one_of};
 use super::{Behaviour, Call, Draft, at, text};
@@ -22,6 +23,24 @@ pub(super) fn behaviours(ty: &str) -> Vec<&'static dyn Behaviour> {
         "tls_certificate" => &[&Fetched, &Guess],
         _ => &[],
     })
+}
+
+/// Of the `provider` block. The proxy is never used.
+pub(super) fn validate_config(config: &Value) -> Result<(), Problem> {
+    let Some(proxy) = config.get("proxy").and_then(Value::items).and_then(<[_]>::first) else { return Ok(()) };
+    let wrong = |name: &str, detail: String| {
+        let path = Path::attribute("proxy").join(PathStep::Index(0)).join(PathStep::Attribute(name.into()));
+        Err(Problem { diagnostic: invalid(detail), path })
+    };
+    let is_url = |url: &str| ["http://", "https://", "socks5://"].iter().any(|scheme| url.starts_with(scheme));
+    if text(proxy, "url").is_some_and(|url| !is_url(url)) {
+        return wrong("url", "`url` starts with `http://`, `https://` or `socks5://`.".into());
+    }
+    let needs = [("username", "url"), ("password", "username")];
+    match needs.into_iter().find(|(name, other)| !is_unset(proxy, name) && is_unset(proxy, other)) {
+        Some((name, other)) => wrong(name, format!("`{name}` needs `{other}` to be set.")),
+        None => Ok(()),
+    }
 }
 
 struct Guess;

@@ -31,6 +31,11 @@ pub(super) fn label(pem: &str) -> Option<&str> {
     Some(pem.split_once("-----BEGIN ")?.1.split_once("-----")?.0)
 }
 
+/// Of the first simulated block, below its notice.
+pub(super) fn own_lines(pem: &str) -> impl Iterator<Item = &str> {
+    pem.lines().skip_while(|line| *line != NOTICE).skip(1).take_while(|line| !line.starts_with("-----"))
+}
+
 pub(super) fn sha1(text: &str) -> Value {
     Value::string(hex::encode(Sha1::digest(text)))
 }
@@ -44,7 +49,7 @@ impl Key {
     /// A real key is not parsed: its label tells the algorithm, if anything does.
     pub fn read(pem: &str) -> Option<Key> {
         let label = label(pem).filter(|label| label.ends_with("PRIVATE KEY"))?;
-        let own = pem.lines().skip_while(|line| *line != NOTICE).nth(1).and_then(|line| {
+        let own = own_lines(pem).next().and_then(|line| {
             Some(Key { algorithm: ALGORITHMS.into_iter().find(|name| line.starts_with(name))?, line: line.into() })
         });
         let algorithm = if label.starts_with("EC ") { "ECDSA" } else { "RSA" };
