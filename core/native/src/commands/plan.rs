@@ -30,6 +30,7 @@ pub async fn run(shell: &Shell, flags: &grammar::Plan) -> Ending {
     let (config, warnings) = run.load().await?;
     let work = async |statefile: &Statefile| Ok(run.plan(&config, statefile, &options, warnings).await);
     let plan = run.session.with_statefile(&config, "OperationTypePlan", work).await?;
+    run.keep_imports(&flags.result)?;
     let ending = PlanEnding { is_errored: plan.errored, has_changes: plan.has_changes(), apply_with: "apply" };
     ending.finish(shell, &flags.result, || plan.to_bytes())
 }
@@ -74,6 +75,11 @@ impl<'a> Run<'a> {
         session.context.parallelism = flags.parallelism.get();
         let may_ask = flags.input && !flags.json && setting("TF_INPUT").is_none_or(|value| switch(&value) != Ok(false));
         Ok(Run { session, progress, inputs: flags.variables.inputs(), may_ask })
+    }
+
+    /// Importing a simulated `random_id` or the like puts it in the cloud, where a saved plan expects to find it.
+    pub fn keep_imports(&self, flags: &PlanResult) -> Result<(), Diagnostic> {
+        flags.out.as_ref().map_or(Ok(()), |_| self.session.save_cloud())
     }
 
     pub async fn accompany<T>(&self, work: impl Future<Output = T>) -> T {

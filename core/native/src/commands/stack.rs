@@ -21,6 +21,7 @@ pub async fn plan(shell: &Shell, flags: &grammar::StackPlan) -> Ending {
     let options = options(&shell.folder, &flags.aim, &Selection::default())?;
     let run = Run::start(shell, Access::default(), &flags.running).await?;
     let plan = plan_and_show(&run, &options).await;
+    run.keep_imports(&flags.result)?;
     let ending = PlanEnding { is_errored: plan.errored(), has_changes: plan.has_changes(), apply_with: "stack apply" };
     ending.finish(shell, &flags.result, || plan.to_bytes())
 }

@@ -82,7 +82,7 @@ impl Provider for Generic {
                 let own = Vec::from_iter(work.behaviours.iter().filter_map(|own| own.validate(config).err()));
                 // A pack may have learnt the same rule, and one message for a mistake is enough.
                 let problems = if own.is_empty() { validate(&work.model, config) } else { own };
-                null_required(&work.model.schema.block, config).into_iter().chain(problems).collect()
+                misplaced(&work.model.schema.block, config).into_iter().chain(problems).collect()
             }
             Err(problem) => vec![problem],
         }
@@ -141,18 +141,21 @@ impl Provider for Generic {
     }
 }
 
-/// The engine only checks that a required argument is written.
-fn null_required(block: &BlockSchema, config: &Value) -> Vec<Problem> {
+/// What the engine leaves to providers: a required argument that is null, and an unknown for a read-only attribute.
+fn misplaced(block: &BlockSchema, config: &Value) -> Vec<Problem> {
     let mut problems = Vec::new();
     config.visit(&mut |path, value| {
-        if let Some(PathStep::Attribute(name)) = path.steps().last()
-            && value.is_null()
-            && block.attribute_at(path).is_some_and(|own| own.required && own.ty == value.ty())
-        {
-            let diagnostic = Diagnostic::error("Missing argument").detail(format!("`{name}` cannot be null."));
-            problems.push(Problem { diagnostic, path: path.clone() });
-        }
-        true
+        let Some(PathStep::Attribute(name)) = path.steps().last() else { return true };
+        let Some(attribute) = block.attribute_at(path).filter(|own| own.ty == value.ty()) else { return true };
+        let diagnostic = if attribute.required && value.is_null() {
+            Diagnostic::error("Missing argument").detail(format!("`{name}` cannot be null."))
+        } else if attribute.computed && !attribute.optional && !value.is_known() {
+            Diagnostic::error("Invalid argument").detail(format!("Only the provider sets `{name}`.")).help("Remove it.")
+        } else {
+            return true;
+        };
+        problems.push(Problem { diagnostic, path: path.clone() });
+        false
     });
     problems
 }

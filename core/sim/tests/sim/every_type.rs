@@ -89,7 +89,7 @@ fn for_each(types: Vec<(String, String)>, life: impl Fn(&mut Sandbox, &str, &str
 }
 
 #[test]
-fn a_resource_is_created_imported_lost_and_destroyed() {
+fn a_resource_is_created_imported_changed_lost_and_destroyed() {
     for_each(sample(Mode::Managed, 17), |sandbox, ty, body| {
         let (address, text) = (format!("{ty}.it"), format!("resource \"{ty}\" \"it\" {{\n{body}}}\n"));
         if !applies(sandbox, &text) {
@@ -105,6 +105,13 @@ fn a_resource_is_created_imported_lost_and_destroyed() {
             sandbox.files.insert("main.tf".into(), format!("{text}import {{\nto = {address}\nid = {id:?}\n}}\n"));
             assert_eq!(run(sandbox, "apply"), [""; 0]);
             sandbox.files.insert("main.tf".into(), text);
+        }
+
+        let mut top_level = body.lines().take_while(|line| !line.ends_with('{'));
+        let argument = top_level.find_map(|line| line.strip_suffix(" = \"sample\""));
+        if let Some(name) = argument.filter(|name| !["id", "region"].contains(name) && found[name].is_string()) {
+            run(sandbox, &format!("sim set {address} '{name}=\"other\"'"));
+            assert_eq!(run(sandbox, "plan").len(), 1);
         }
 
         run(sandbox, &format!("sim rm {address}"));

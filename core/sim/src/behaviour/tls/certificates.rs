@@ -8,7 +8,7 @@ use yuba_value::{Path, PathStep, Type, Value};
 
 use super::details::{Details, subject_of};
 use super::{exactly_one, key_in, pem};
-use crate::behaviour::utility::{at_least, invalid, set_replacing};
+use crate::behaviour::utility::{at_least, invalid, is_unset, set_replacing};
 use crate::behaviour::{Behaviour, Call, Draft, at, integer, is_true, text};
 
 const USES: &str = "any_extended cert_signing client_auth code_signing content_commitment crl_signing \
@@ -168,6 +168,9 @@ impl Behaviour for Fetched {
             ("version", 3i64.into()),
         ];
         let certificate = Value::object(fields.map(|(name, value)| (name.into(), value)));
+        if is_unset(call.config, "verify_chain") {
+            object.set("verify_chain", true);
+        }
         object.set("certificates", Value::list(certificate.ty(), [certificate]));
         object.set("id", pem::sha1(&details.serial));
         Ok(())
