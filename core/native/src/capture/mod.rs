@@ -63,19 +63,12 @@ pub async fn capture(
     for ((_, ty), model) in types.iter().filter(|((mode, _), _)| *mode == Mode::Managed) {
         match kept.remove_entry(&key(ty)) {
             Some(entry) => learnt.extend([entry]),
-            None if std::env::var("YUBA_ONLY").is_ok_and(|only| {
-                draw(1, ty) > u32::MAX / 12 && !only.split(',').any(|it| ty.starts_with(&format!("aws_{it}")))
-            }) => {}
             None => pending.push((ty, &model.schema)),
         }
     }
     let work = async |bench: &Bench, (ty, schema): &(&Str, &Schema)| {
         let trial = bench.trial(ty, (*schema).clone());
-        let t = std::time::Instant::now();
         let facts = probe::probe(&trial, &overrides.samples(ty)).await;
-        if std::env::var("YUBA_T").is_ok() {
-            eprintln!("T {} {ty} {} {}", t.elapsed().as_millis(), trial.calls.get(), trial.losses.get());
-        }
         Ok((key(ty), facts))
     };
     learnt.extend(in_lanes(supply, &pending, progress, work).await?);
