@@ -71,6 +71,7 @@ fn applies(sandbox: &mut Sandbox, text: &str) -> bool {
     sandbox.files.insert("main.tf".into(), text.into());
     let errors = Vec::from_iter(attempt(sandbox, "apply").diagnostics.into_iter().filter(|found| found.is_error()));
     assert!(errors.iter().all(|error| REFUSALS.iter().any(|start| error.summary.starts_with(start))), "{errors:?}");
+    errors.first().into_iter().for_each(|error| println!("{}: {}", text.lines().next().unwrap(), error.summary));
     errors.is_empty()
 }
 
