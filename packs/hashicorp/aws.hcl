@@ -55,6 +55,12 @@ resource "aws_db_instance" {
 }
 
 resource "aws_dynamodb_table" {
+  samples = {
+    "attribute.name" = ["a", "b"]
+    billing_mode     = ["PAY_PER_REQUEST"]
+    hash_key         = ["a", "b"]
+  }
+  replaces = { hash_key = "always", name = "always", range_key = "always", region = "always" }
   values = {
     "point_in_time_recovery.enabled" = false
     stream_arn                       = "{arn}/stream/{stream_label}"
@@ -113,6 +119,10 @@ resource "aws_instance" {
 }
 
 resource "aws_lambda_function" {
+  samples = {
+    handler = ["a.run", "b.run"]
+    runtime = ["python3.12", "python3.13"]
+  }
   values = {
     architectures               = ["x86_64"]
     "ephemeral_storage.size"    = 512
@@ -141,6 +151,11 @@ resource "aws_lb" {
 }
 
 resource "aws_lb_target_group" {
+  samples = {
+    port     = [80, 81]
+    protocol = ["HTTP", "HTTPS"]
+    vpc_id   = ["vpc-1", "vpc-2"]
+  }
   values = { "health_check.path" = "/", load_balancing_algorithm_type = "round_robin", protocol_version = "HTTP1" }
 }
 
@@ -222,4 +237,31 @@ resource "aws_vpc" {
     ipv6_cidr_block_network_border_group = "{region}"
     main_route_table_id                  = "{default_route_table_id}"
   }
+}
+
+resource "aws_lb_listener" {
+  samples = {
+    "default_action.type"             = ["forward"]
+    "default_action.target_group_arn" = ["arn:aws:elasticloadbalancing:us-east-1:123456789012:targetgroup/a/1", "arn:aws:elasticloadbalancing:us-east-1:123456789012:targetgroup/b/2"]
+  }
+}
+
+resource "aws_lb_listener_rule" {
+  samples = {
+    "action.type"             = ["forward"]
+    "action.target_group_arn" = ["arn:aws:elasticloadbalancing:us-east-1:123456789012:targetgroup/a/1", "arn:aws:elasticloadbalancing:us-east-1:123456789012:targetgroup/b/2"]
+  }
+}
+
+resource "aws_kinesis_stream" {
+  samples = {
+    shard_count = [1, 2]
+  }
+}
+
+resource "aws_sfn_state_machine" {
+  # Planning one calls AWS, so it cannot be probed.
+  legacy   = true
+  defaults = { publish = false, type = "STANDARD" }
+  replaces = { name = "always", name_prefix = "always", region = "always", type = "always" }
 }
