@@ -4,7 +4,6 @@
 mod aws;
 mod aws_account;
 mod every_type;
-mod fidelity;
 mod packs;
 mod sandbox;
 mod scenarios;
