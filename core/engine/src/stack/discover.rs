@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use yuba_lang::{Diagnostic, Diagnostics, FileKind, Folder, clean_path};
 use yuba_value::Str;
 
+use super::libraries::drop_spare_modules;
 use super::terragrunt::{self, Outputs, Reader};
 use super::unit::{Unit, variable_name};
 use super::{Found, StackContext};
@@ -65,6 +66,7 @@ pub(super) fn survey(stack: &StackContext, reader: &Reader, inputs: &Inputs) -> 
         }
     });
     let mut units: Vec<_> = prepared.into_iter().map(|(_, _, unit)| unit).collect();
+    drop_spare_modules(root, &mut units);
     units.sort_by(|a, b| a.path().cmp(b.path()));
 
     if units.is_empty() && !diagnostics.has_errors() {

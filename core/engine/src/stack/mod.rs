@@ -9,6 +9,7 @@ mod apply;
 mod bound;
 mod discover;
 mod layout;
+mod libraries;
 mod links;
 mod paths;
 mod plan;

@@ -6,8 +6,8 @@ mod invent;
 mod objects;
 mod plan;
 mod tamper;
-mod validate;
 mod untouched;
+mod validate;
 mod work;
 
 use std::cell::RefCell;

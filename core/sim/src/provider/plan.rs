@@ -221,8 +221,9 @@ impl Search<'_> {
             _ if old == new => {}
             _ if new.is_some_and(|new| !new.is_known()) => {
                 let is_unset = self.config.at(&at).is_some_and(Value::is_null);
-                let is_spared =
-                    is_unset && matches!(self.rule, Replaces::Unless(kinds) if kinds.contains(&Move::Unset));
+                let allows = |kind| matches!(self.rule, Replaces::Unless(kinds) if kinds.contains(&kind));
+                let was_absent = old.is_none_or(|old| self.is_legacy && Move::is_zero(old));
+                let is_spared = (is_unset && allows(Move::Unset)) || (was_absent && allows(Move::Set));
                 self.found.extend((!is_spared).then_some(at));
             }
             Some(_) if rest.is_empty() && *self.rule != Replaces::Within && block.blocks.contains_key(*name) => {

@@ -1,11 +1,10 @@
 //! A whole project in memory: its files, its cloud and its statefiles.
 
-mod libraries;
 mod play;
 mod survey;
 
 use std::cell::{Ref, RefCell};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
@@ -36,8 +35,6 @@ pub struct Sandbox {
     stores: MemoryStores,
     sensitive: RefCell<SensitivePaths>,
     providers: Rc<SimProviders>,
-    /// Those of modules that the last plan found no use for.
-    spare_files: RefCell<BTreeSet<String>>,
 }
 
 /// One unit's statefile, with the schemas that it takes to show it.
@@ -60,13 +57,12 @@ impl Sandbox {
     pub fn new(packs: Rc<dyn Packs>) -> Sandbox {
         let cloud = Rc::new(RefCell::new(Cloud::default()));
         let providers = Rc::new(SimProviders::new(packs, cloud.clone(), "/"));
-        let (files, variables, environment, proposals, stores, sensitive, spare_files) = Default::default();
-        Sandbox { files, variables, environment, proposals, cloud, stores, sensitive, providers, spare_files }
+        let (files, variables, environment, proposals, stores, sensitive) = Default::default();
+        Sandbox { files, variables, environment, proposals, cloud, stores, sensitive, providers }
     }
 
     /// Plans the whole project as a stack. Nothing is created or stored.
     pub async fn plan(&self, options: &PlanOptions) -> StackPlan {
-        self.set_aside_spare_modules();
         stack::plan(&self.context(), &self.inputs(), options).await
     }
 
@@ -131,8 +127,7 @@ impl Sandbox {
     /// For calling the engine directly on the present files.
     pub fn context(&self) -> StackContext {
         let mut files = MemoryFiles::default();
-        let wanted = self.files.iter().filter(|(path, _)| !self.spare_files.borrow().contains(*path));
-        wanted.for_each(|(path, text)| files.insert(path, text.as_str()));
+        self.files.iter().for_each(|(path, text)| files.insert(path, text.as_str()));
         let machine = Rc::new(SimMachine::new(&self.cloud(), self.environment.clone()));
         let stores = Rc::new(self.stores.clone());
         let remote_states = Rc::new(StoredOutputs(stores.clone()));

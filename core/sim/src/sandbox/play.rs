@@ -57,12 +57,6 @@ impl Sandbox {
     }
 
     async fn run(&self, run: &Run) -> Played {
-        if run.folder.is_empty() {
-            self.set_aside_spare_modules();
-        } else {
-            // The folder that a step names is wanted, wherever it lies.
-            self.spare_files.take();
-        }
         let inputs = Inputs { arguments: run.arguments.clone(), ..self.inputs() };
         let mut plan = stack::plan(&self.context_for(run), &inputs, &run.options).await;
         if !run.is_stack {

@@ -4,6 +4,7 @@
 mod aws;
 mod aws_account;
 mod every_type;
+mod fidelity;
 mod packs;
 mod sandbox;
 mod scenarios;

@@ -31,6 +31,19 @@ fn modules_sources_and_hidden_folders_are_not_units() {
 }
 
 #[test]
+fn spare_modules_beside_a_called_one_are_not_units_unless_they_keep_state() {
+    let project = Project::new(&[
+        ("main.tf", "module \"kit\" { source = \"./terraform-aws-kit/modules/used\" }"),
+        ("terraform-aws-kit/main.tf", EMPTY),
+        ("terraform-aws-kit/modules/used/main.tf", EMPTY),
+        ("terraform-aws-kit/modules/spare/main.tf", EMPTY),
+        ("terraform-aws-kit/live/main.tf", "terraform {\n backend \"local\" { path = \"live.tfstate\" }\n}"),
+        ("other/main.tf", EMPTY),
+    ]);
+    assert_eq!(paths(&project.plan()), [".", "other", "terraform-aws-kit/live"]);
+}
+
+#[test]
 fn a_dependency_outside_the_folder_gives_its_stored_outputs() {
     let project = Project::three_tier();
     let from_db = || {

@@ -4,9 +4,10 @@ use std::net::Ipv4Addr;
 
 use yuba_engine::provider::Problem;
 use yuba_lang::Diagnostic;
-use yuba_value::Value;
+use yuba_value::{Path, Value};
 
 use super::{account, regions};
+use crate::behaviour::utility::set_replacing;
 use crate::behaviour::{Behaviour, Call, Draft, at, is_true, refusal, text};
 
 const GENERATE_IPV6: &str = "assign_generated_ipv6_cidr_block";
@@ -25,13 +26,16 @@ impl Behaviour for Vpc {
     }
 
     fn plan(&self, call: &Call, planned: &mut Draft) {
-        let asked = planned.0.get(GENERATE_IPV6).and_then(Value::as_bool);
-        if !call.prior.is_null() && asked.unwrap_or_default() != is_true(call.prior, GENERATE_IPV6) {
-            let is_unset = |name: &&str| call.config.get(name).is_some_and(Value::is_null);
-            ["ipv6_association_id", "ipv6_cidr_block"]
-                .into_iter()
-                .filter(is_unset)
-                .for_each(|name| planned.set_unknown(name));
+        // The real provider reads an unknown as `false`.
+        let is_switched = is_true(&planned.0, GENERATE_IPV6) != is_true(call.prior, GENERATE_IPV6);
+        let is_undecided = planned.0.get(GENERATE_IPV6).is_some_and(|asked| !asked.is_known());
+        let is_unset = |name: &&str| call.config.get(name).is_some_and(Value::is_null);
+        for name in ["ipv6_association_id", "ipv6_cidr_block"].into_iter().filter(is_unset) {
+            match call.prior.get(name) {
+                Some(_) if is_switched => planned.set_unknown(name),
+                Some(old) if is_undecided => planned.set(name, old.clone()),
+                _ => {}
+            }
         }
     }
 
@@ -47,6 +51,14 @@ impl Behaviour for Vpc {
 impl Behaviour for Subnet {
     fn validate(&self, config: &Value) -> Result<(), Problem> {
         prefix_length(config).map(drop)
+    }
+
+    /// An IPv6 range changes in place, unless the subnet has been handing out addresses from it.
+    fn replaces(&self, call: &Call, planned: &Value, paths: &mut Vec<Path>) {
+        let is_known = planned.get("ipv6_cidr_block").is_some_and(Value::is_known);
+        if !(is_known && is_true(call.prior, "assign_ipv6_address_on_creation")) {
+            set_replacing(paths, "ipv6_cidr_block", false);
+        }
     }
 
     /// The real provider leaves a subnet's size for the API to check.
