@@ -51,7 +51,9 @@ impl Packs for OwnPacks {
         if !disk::folder_of(&file).is_dir() {
             return self.built_in.read(path).await;
         }
-        disk::read_optional(&file).map_err(|problem| problem.detail.to_string())
+        let bytes = disk::read_optional(&file).map_err(|problem| problem.detail.to_string())?;
+        let missing = || format!("{} is missing. Capture the pack again, or delete its folder.", disk::shown(&file));
+        bytes.ok_or_else(missing).map(Some)
     }
 }
 

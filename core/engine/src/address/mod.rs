@@ -175,6 +175,13 @@ impl fmt::Display for Key {
     }
 }
 
+impl ResourceName {
+    /// `aws_vpc`, or `data.aws_vpc` for a data source.
+    pub fn kind(&self) -> Str {
+        if self.mode == Mode::Managed { self.ty.clone() } else { format!("{}.{}", self.mode.name(), self.ty).into() }
+    }
+}
+
 impl fmt::Display for ResourceName {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         if self.mode != Mode::Managed {

@@ -55,7 +55,7 @@ impl Manifest {
 pub(super) fn not_installed(source: &str) -> Diagnostic {
     Diagnostic::error("Module not installed")
         .detail(format!("`{source}` is not a local path, and Yuba downloads no modules."))
-        .help(format!("{INSTALL} first, or copy the module in and start its source with `./`."))
+        .help(format!("Copy the module in, and start its source with `./`. Or, outside the page: {INSTALL} first."))
 }
 
 /// A source with its shorthands spelt out, as the manifest records it.

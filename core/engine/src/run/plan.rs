@@ -113,7 +113,7 @@ async fn fill(plan: &mut Plan, context: &Context, config: &Config, given: &BTree
     for (id, name, _) in graph.resources() {
         let source = graph.bindings.get(&id).and_then(|binding| graph.source_of(binding.provider));
         if source.and_then(|source| pool.started(source)).is_some_and(|found| found.is_guess(name.mode, &name.ty)) {
-            plan.guessed_types.insert(name.ty.clone());
+            plan.guessed_types.insert(name.kind());
         }
     }
     for (address, instance) in &plan.prior_state.instances {

@@ -69,7 +69,7 @@ async fn capture(shell: &Shell, flags: &Capture) -> Ending {
     if !guessed.is_empty() {
         shell.terminal.say(&format!(
             "\nThese are too large to probe, or the provider refused or crashed, so their plans are guesses:\n  {}\n\
-             Valid `samples` in a file for `-overrides` may help.",
+             Built-in rules make up for that in random, null, local and time. Elsewhere, valid `samples` in a file for `-overrides` may help.",
             guessed.join("\n  ")
         ));
     }

@@ -189,7 +189,7 @@ impl Request<'_> {
         Diagnostic::error("Provider not installed").detail(format!("{wanted} is not in {places}.{others}")).help(
             format!(
                 "Yuba downloads no providers. Run `tofu init`, or unpack it into DIR/{source}/VERSION/{} and run \
-             `yuba init -plugin-dir=DIR`. `-simulate` uses a simulated one.",
+             `yuba init -plugin-dir=DIR`. `-simulate` needs none for aws, random, null, local, tls and time.",
                 platform()
             ),
         )

@@ -128,7 +128,7 @@ impl<'a> Viewer<'a> {
             headline: wording::headline(change).into(),
             remarks: wording::remarks(change),
             notes: change.notes.iter().map(|note| wording::note(note, change)).collect(),
-            is_guess: self.plan.guessed_types.contains(&resource.ty),
+            is_guess: self.plan.guessed_types.contains(&resource.kind()),
             is_import: change.importing.is_some(),
             is_relevant: true,
             place: self.config.resource(module, resource).map(|block| Place::of(&block.span)),

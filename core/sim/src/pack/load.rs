@@ -124,5 +124,5 @@ async fn fetch(origin: &dyn Packs, path: &str) -> Result<Option<Vec<u8>>, Diagno
 fn damaged(path: &str, cause: &str) -> Diagnostic {
     Diagnostic::error("Damaged pack")
         .detail(format!("The pack file {path} {cause}."))
-        .help("Reload the page. If the pack is your own, capture it again, or delete its folder in .yuba/packs.")
+        .help("Capture a pack of your own again, or delete its folder in .yuba/packs. In the page, reload.")
 }

@@ -82,9 +82,13 @@ impl Work<'_> {
             }
         }
         let ids = Vec::from_iter(cloud.objects_of(ty).filter_map(|(key, _)| key.splitn(3, '/').nth(2).map(Str::from)));
+        let help = match ids.first() {
+            Some(first) => format!("An object's `id`, `arn` or `name` finds it. One has the id {first:?}."),
+            None => "An object exists once an apply has created it.".into(),
+        };
         Err(Diagnostic::error("Nothing to import")
-            .detail(format!("The simulated cloud has no {ty} with that id."))
-            .help("An object exists once an apply has created it. Its `id`, `arn` or `name` finds it.")
+            .detail(format!("The simulated cloud has no {ty} with the id {id:?}."))
+            .help(help)
             .suggest(id, &ids)
             .into())
     }

@@ -156,3 +156,50 @@ fn an_object_that_the_state_lost_is_in_the_way_until_it_is_imported() {
     edit(&mut sandbox, "import.tf", "api", "web");
     assert_eq!(run(&mut sandbox, "apply -target=aws_autoscaling_group.web"), ["update aws_autoscaling_group.web"]);
 }
+
+#[test]
+fn an_instance_gets_its_addresses_from_its_subnet() {
+    let sandbox = after(
+        r#"-- main.tf --
+resource "aws_subnet" "it" {
+  count                   = 2
+  vpc_id                  = "vpc-1"
+  cidr_block              = "10.0.${count.index}.0/24"
+  map_public_ip_on_launch = count.index == 1
+}
+resource "aws_instance" "it" {
+  count         = 2
+  ami           = "ami-1"
+  instance_type = "t3.micro"
+  subnet_id     = aws_subnet.it[count.index].id
+}
+-- $ apply --
+"#,
+    );
+    let [private, public] = [0, 1].map(|index| attributes(&sandbox, &format!("aws_instance.it[{index}]")));
+    assert!(private["private_ip"].as_str().unwrap().starts_with("10.0.0."));
+    assert!(public["private_ip"].as_str().unwrap().starts_with("10.0.1."));
+    assert_eq!(private["public_ip"], "");
+    assert_ne!(public["public_ip"], "");
+}
+
+#[test]
+fn an_attachment_is_imported_by_the_id_that_aws_documents() {
+    let mut sandbox = after(
+        r#"-- main.tf --
+resource "aws_iam_role_policy_attachment" "it" {
+  role       = "web"
+  policy_arn = "arn:aws:iam::aws:policy/ReadOnlyAccess"
+}
+-- $ apply --
+-- $ rm terraform.tfstate --
+-- import.tf --
+import {
+  to = aws_iam_role_policy_attachment.it
+  id = "web/arn:aws:iam::aws:policy/ReadOnlyAccess"
+}
+-- $ apply --
+"#,
+    );
+    assert!(run(&mut sandbox, "plan").is_empty());
+}

@@ -48,6 +48,7 @@ fn of_resource(ty: &str, block: &BlockSchema) -> Vec<&'static dyn Behaviour> {
         "aws_acm_certificate" => found.push(&domains::Certificate),
         "aws_autoscaling_group" => found.push(&scaling::ScalingGroup),
         "aws_db_instance" => found.push(&database::Database),
+        "aws_instance" => found.push(&network::Instance),
         "aws_launch_template" => found.push(&versions::LaunchTemplate),
         "aws_rds_cluster" => found.push(&database::Cluster),
         "aws_route53_record" => found.push(&domains::Record),

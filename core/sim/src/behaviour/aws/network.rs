@@ -1,21 +1,23 @@
-//! `aws_vpc` and `aws_subnet`.
+//! `aws_vpc`, `aws_subnet`, and the addresses of an `aws_instance` in them.
 
 use std::net::Ipv4Addr;
 
 use yuba_engine::provider::Problem;
 use yuba_lang::Diagnostic;
-use yuba_value::{Path, Value};
+use yuba_value::{Path, Str, Value};
 
-use super::{account, regions};
+use super::{account, lookup, regions};
 use crate::behaviour::utility::set_replacing;
 use crate::behaviour::{Behaviour, Call, Draft, at, is_true, refusal, text};
 
 const GENERATE_IPV6: &str = "assign_generated_ipv6_cidr_block";
+const PUBLIC: &str = "associate_public_ip_address";
 const SIZES: std::ops::RangeInclusive<u32> = 16..=28;
 const SIZE_RULE: &str = "AWS takes an IPv4 range from /16 to /28.";
 
 pub(super) struct Vpc;
 pub(super) struct Subnet;
+pub(super) struct Instance;
 
 impl Behaviour for Vpc {
     fn validate(&self, config: &Value) -> Result<(), Problem> {
@@ -76,6 +78,36 @@ impl Behaviour for Subnet {
             _ => Ok(()),
         }
     }
+}
+
+impl Behaviour for Instance {
+    fn apply(&self, call: &Call, object: &mut Draft) -> Result<(), Problem> {
+        let subnet = lookup::stored(call, "aws_subnet")
+            .map(|(_, subnet)| subnet)
+            .find(|subnet| text(subnet, "id").is_some_and(|id| object.text("subnet_id").as_ref() == Some(id)));
+        if let Some(subnet) = &subnet {
+            if let Some(address) = text(call.prior, "private_ip").cloned().or_else(|| host_in(subnet, call)) {
+                object.resolve("private_ip", Value::string(address));
+            }
+            if let Some(zone) = subnet.get("availability_zone") {
+                object.resolve("availability_zone", zone.clone());
+            }
+        }
+        // The subnets of a default VPC are public.
+        object.resolve(PUBLIC, subnet.is_none_or(|subnet| is_true(&subnet, "map_public_ip_on_launch")));
+        if !is_true(&object.0, PUBLIC) {
+            ["public_ip", "public_dns"].into_iter().for_each(|name| object.resolve(name, ""));
+        }
+        Ok(())
+    }
+}
+
+/// AWS keeps the first four addresses of a subnet, and the last.
+fn host_in(subnet: &Value, call: &Call) -> Option<Str> {
+    let first = text(subnet, "cidr_block")?.split('/').next()?.parse::<Ipv4Addr>().ok()?;
+    let length = prefix_length(subnet).ok().flatten().filter(|length| SIZES.contains(length))?;
+    let host = 4 + call.seed.of("private_ip").number() % ((1 << (32 - length)) - 5);
+    Some(Ipv4Addr::from_bits(first.to_bits() | u32::try_from(host).ok()?).to_string().into())
 }
 
 /// Of `cidr_block`. `None` when that is unset or unknown.
