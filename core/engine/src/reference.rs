@@ -191,12 +191,15 @@ pub(crate) fn visit_body(body: &Body, bound: &mut Vec<Str>, visit: &mut dyn FnMu
             continue;
         };
         let named = block.body.attribute("iterator").and_then(|named| named.value.as_reference());
-        block.body.attribute("for_each").iter().for_each(|for_each| visit(&for_each.value, bound));
-        bound.push(named.map_or(&label.text, |(name, _)| name).clone());
+        let around = bound.len();
+        if let Some(for_each) = block.body.attribute("for_each") {
+            visit(&for_each.value, bound);
+            bound.push(named.map_or(&label.text, |(name, _)| name).clone());
+        }
         let others = block.body.attributes.iter().filter(|a| !matches!(&*a.name.text, "for_each" | "iterator"));
         others.for_each(|attribute| visit(&attribute.value, bound));
         block.body.blocks.iter().for_each(|content| visit_body(&content.body, bound, visit));
-        bound.pop();
+        bound.truncate(around);
     }
     bound.truncate(outer);
 }

@@ -13,10 +13,10 @@ use super::early::{Caller, Early};
 use super::files::{self, Recorder};
 use super::reader::unexpected_argument;
 use super::remote::{Manifest, not_installed};
-use super::{Call, Config, Module, ModuleNode, VersionConstraints, module, providers};
+use super::{Call, Config, Module, ModuleNode, VersionConstraints, module, providers, shorthand};
 use crate::inputs::Given;
 use crate::walk::expansion::each_instances;
-use crate::{Backend, Context, Inputs, Key, ModuleAddr, Plan, ProviderSource};
+use crate::{Backend, Context, Inputs, Key, ModuleAddr, Plan, Proposals, ProviderSource};
 
 const DEEPEST_MODULE: usize = 64;
 const MOST_MODULE_CALLS: usize = 100_000;
@@ -32,7 +32,8 @@ impl Plan {
     pub fn config(&self, context: &Context) -> Result<Config, Diagnostics> {
         let folder =
             Folder { files: Rc::new(self.sources.clone()), path: self.root.clone(), label: self.label.clone() };
-        let context = Context { folder, workspace: self.workspace.clone(), ..context.clone() };
+        let (workspace, proposals) = (self.workspace.clone(), self.proposals.clone());
+        let context = Context { folder, workspace, proposals, ..context.clone() };
         let (config, report) = load_with(&context, &|_| self.given());
         if config.has_errors { Err(report) } else { Ok(config) }
     }
@@ -110,7 +111,7 @@ impl<'a> Loader<'a> {
                 }
             };
             let (module, folder) = (child.module.clone(), child.folder.clone());
-            check_arguments(call, &child, &mut self.report);
+            check_arguments(call, &child, &self.context.proposals, &mut self.report);
             let child_index = self.modules.len();
             self.modules[index].children.insert(name.clone(), child_index);
             let (caller, locals) = (Caller::Module(early, call), RefCell::default());
@@ -213,14 +214,18 @@ fn early_text(expr: &Expr, scope: &dyn Scope) -> Result<Option<Str>, Diagnostics
     Ok(value.as_str().cloned())
 }
 
-fn check_arguments(call: &Call, child: &ModuleNode, report: &mut Diagnostics) {
+fn check_arguments(call: &Call, child: &ModuleNode, proposals: &Proposals, report: &mut Diagnostics) {
     if child.module.is_broken {
         return;
     }
     let variables = &child.module.variables;
-    for argument in call.arguments.values().filter(|argument| !variables.contains_key(&argument.name.text)) {
+    let owner = format!("The module `{}`", child.source);
+    let shorthands: Vec<_> = call.shorthands(&child.module).into_iter().map(|reading| &reading.name).collect();
+    report.extend(shorthand::check(&shorthands, &call.repetition, &owner, proposals));
+    let is_stray = |name: &Str| !variables.contains_key(name) && shorthands.iter().all(|short| short.text != *name);
+    for argument in call.arguments.values().filter(|argument| is_stray(&argument.name.text)) {
         let names: Vec<_> = variables.keys().map(Str::as_str).collect();
-        report.push(unexpected_argument(&argument.name, &format!("The module `{}`", child.source), &names, &[]));
+        report.push(unexpected_argument(&argument.name, &owner, &names, &[]));
     }
     for (name, variable) in variables.iter().filter(|(n, v)| v.default.is_none() && !call.arguments.contains_key(*n)) {
         report.push(super::reader::missing_argument(name, &call.span).label(&variable.span, "has no default"));

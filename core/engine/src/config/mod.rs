@@ -11,6 +11,7 @@ mod refactoring;
 mod remote;
 mod resource;
 mod settings;
+pub(crate) mod shorthand;
 mod values;
 mod version;
 
@@ -29,6 +30,7 @@ pub use files::is_config_file;
 pub(crate) use files::no_module;
 pub use load::load;
 pub(crate) use providers::is_empty as is_empty_provider;
+pub use shorthand::Switch;
 pub(crate) use values::arguments;
 pub use version::{Version, VersionConstraints};
 
@@ -118,7 +120,7 @@ pub enum Repetition {
     Single,
     Count(Arc<Expr>),
     ForEach(Arc<Expr>),
-    Enabled(Arc<Expr>),
+    Enabled(Switch),
 }
 
 pub struct Resource {
@@ -132,6 +134,8 @@ pub struct Resource {
     pub lifecycle: Lifecycle,
     /// The `check` block that this data source belongs to.
     pub check: Option<Str>,
+    /// See [`Resource::read_with`].
+    readings: Vec<shorthand::Reading<Resource>>,
 }
 
 #[derive(Default)]
@@ -139,10 +143,16 @@ pub struct Lifecycle {
     pub create_before_destroy: bool,
     pub prevent_destroy: bool,
     pub ignore_changes: Ignored,
-
+    pub ignore_drift: Option<IgnoreDrift>,
     pub replace_triggered_by: Vec<Expr>,
     pub preconditions: Vec<Condition>,
     pub postconditions: Vec<Condition>,
+}
+
+pub struct IgnoreDrift {
+    /// Of the argument's name.
+    pub name: Span,
+    pub ignored: Ignored,
 }
 
 /// `all`, or a list of attribute paths.
@@ -198,6 +208,8 @@ pub struct Call {
     pub depends_on: Vec<Expr>,
     /// By the child's name for each.
     pub providers: BTreeMap<ProviderName, ProviderRef>,
+    /// [`Config::call`] picks among them.
+    readings: Vec<shorthand::Reading<Call>>,
 }
 
 pub struct CheckBlock {
@@ -249,7 +261,13 @@ impl Config {
     /// The `module` block that calls the module at `index`.
     pub fn call(&self, index: usize) -> Option<&Call> {
         let node = &self.modules[index];
-        self.modules[node.parent?].module.calls.get(&node.path.steps().last()?.name)
+        let call = self.modules[node.parent?].module.calls.get(&node.path.steps().last()?.name)?;
+        Some(call.read_with(&node.module))
+    }
+
+    /// The `module` block that `address` is an instance of.
+    pub fn call_at(&self, address: &ModuleAddr) -> Option<&Call> {
+        self.call(self.index_of(address)?)
     }
 }
 
@@ -270,7 +288,8 @@ impl Repetition {
     pub fn expr(&self) -> Option<&Expr> {
         match self {
             Repetition::Single => None,
-            Repetition::Count(expr) | Repetition::ForEach(expr) | Repetition::Enabled(expr) => Some(expr),
+            Repetition::Count(expr) | Repetition::ForEach(expr) => Some(expr),
+            Repetition::Enabled(switch) => Some(&switch.condition),
         }
     }
 }

@@ -6,6 +6,7 @@ use yuba_lang::syntax::{Block, Expr, ExprKind, Step, StepKind};
 use yuba_lang::{Diagnostic, Diagnostics};
 
 use super::reader::{Reader, list_items, unexpected_argument};
+use super::shorthand::{Switch, readings};
 use super::{
     Call, Ignored, IgnoredPath, Lifecycle, ProviderName, ProviderRef, Repetition, Resource, providers, values,
 };
@@ -15,6 +16,14 @@ use crate::{Mode, ResourceName};
 const RESOURCE_BLOCKS: &[(&str, usize)] = &[("lifecycle", 0), ("provisioner", 1), ("connection", 0), ("_", 0)];
 
 pub(super) fn resource(mode: Mode, block: &Block, report: &mut Diagnostics) -> Option<(ResourceName, Resource)> {
+    let (name, resource) = plain_resource(mode, block, report)?;
+    let readings = readings(block, |rest, repetition, ignored| {
+        Some(Resource { repetition, ..plain_resource(mode, rest, ignored)?.1 })
+    });
+    Some((name, Resource { readings, ..resource }))
+}
+
+fn plain_resource(mode: Mode, block: &Block, report: &mut Diagnostics) -> Option<(ResourceName, Resource)> {
     let [ty, name] = &block.labels[..] else { return None };
     let mut reader = Reader::new(block, RESOURCE_BLOCKS, report);
     reader.unsupported("provisioner", "Do this work in a provider's resource, or apply with OpenTofu.");
@@ -31,8 +40,8 @@ pub(super) fn resource(mode: Mode, block: &Block, report: &mut Diagnostics) -> O
     };
     let provider = reader.expr("provider").and_then(|expr| providers::reference(&expr, reader.report));
     let (provider, depends_on) = (provider.unwrap_or_else(implied), reader.items("depends_on"));
-    let span = block.header.clone();
-    let resource = Resource { span, body: own_body(reader), repetition, provider, depends_on, lifecycle, check: None };
+    let (span, body, readings) = (block.header.clone(), own_body(reader), Vec::new());
+    let resource = Resource { span, body, repetition, provider, depends_on, lifecycle, check: None, readings };
     Some((ResourceName { mode, ty: ty.text.clone(), name: name.text.clone() }, resource))
 }
 
@@ -48,6 +57,11 @@ pub(super) fn own_body(mut reader: Reader) -> yuba_lang::syntax::Body {
 }
 
 pub(super) fn call(block: &Block, report: &mut Diagnostics) -> Option<Call> {
+    let readings = readings(block, |rest, repetition, ignored| Some(Call { repetition, ..plain_call(rest, ignored)? }));
+    Some(Call { readings, ..plain_call(block, report)? })
+}
+
+fn plain_call(block: &Block, report: &mut Diagnostics) -> Option<Call> {
     let mut reader = Reader::new(block, &[("lifecycle", 0), ("_", 0)], report);
     let enabled = reader.block("lifecycle").and_then(|block| {
         let mut reader = Reader::new(&block, &[], reader.report);
@@ -60,14 +74,15 @@ pub(super) fn call(block: &Block, report: &mut Diagnostics) -> Option<Call> {
     let providers = reader.expr("providers").map(|expr| providers::passed(&expr, reader.report)).unwrap_or_default();
     let arguments = values::arguments(&own_body(reader), "A `module` block", report);
     let arguments = arguments.into_iter().map(|argument| (argument.name.text.clone(), argument)).collect();
-    Some(Call { span: block.header.clone(), source: source?, version, arguments, repetition, depends_on, providers })
+    let (span, readings) = (block.header.clone(), Vec::new());
+    Some(Call { span, source: source?, version, arguments, repetition, depends_on, providers, readings })
 }
 
 fn repetition(reader: &mut Reader, enabled: Option<Arc<Expr>>) -> Repetition {
     let written = [
         reader.expr("count").map(Repetition::Count),
         reader.expr("for_each").map(Repetition::ForEach),
-        enabled.map(Repetition::Enabled),
+        enabled.map(|condition| Repetition::Enabled(Switch { condition, shorthand: None })),
     ];
     let written: Vec<_> = written.into_iter().flatten().collect();
     if written.len() > 1 {
@@ -91,7 +106,10 @@ fn lifecycle(mode: Mode, block: &Block, report: &mut Diagnostics) -> (Lifecycle,
     if mode == Mode::Managed {
         lifecycle.create_before_destroy = reader.flag("create_before_destroy").unwrap_or(false);
         lifecycle.prevent_destroy = reader.flag("prevent_destroy").unwrap_or(false);
-        lifecycle.ignore_changes = ignored(&mut reader, "ignore_changes");
+        lifecycle.ignore_changes = reader.expr("ignore_changes").map(|e| ignored(&e, reader.report)).unwrap_or_default();
+        let drift = reader.attribute("ignore_drift");
+        lifecycle.ignore_drift =
+            drift.map(|found| super::IgnoreDrift { name: found.name.span, ignored: ignored(&found.value, reader.report) });
         lifecycle.replace_triggered_by = reader.items("replace_triggered_by");
         let splats = lifecycle.ignore_changes.paths.iter().filter(|ignored| ignored.path.is_none());
         reader.report.extend(splats.map(|ignored| invalid_path(&ignored.span)));
@@ -108,13 +126,12 @@ fn invalid_path(span: &yuba_lang::Span) -> Diagnostic {
         .detail("Each item names an attribute of this resource, with keys written out: `tags[\"Name\"]`.")
 }
 
-fn ignored(reader: &mut Reader, name: &'static str) -> Ignored {
-    let Some(expr) = reader.expr(name) else { return Ignored::default() };
+fn ignored(expr: &Expr, report: &mut Diagnostics) -> Ignored {
     if expr.as_native().is_ok_and(|native| matches!(&native.kind, ExprKind::Name(word) if word == "all")) {
         return Ignored { all: Some(expr.span.clone()), paths: Vec::new() };
     }
-    let paths = list_items(&expr, reader.report).into_iter().filter_map(|item| {
-        let (root, rest) = reader.report.keep(item.as_reference().ok_or_else(|| invalid_path(&item.span)))?;
+    let paths = list_items(expr, report).into_iter().filter_map(|item| {
+        let (root, rest) = report.keep(item.as_reference().ok_or_else(|| invalid_path(&item.span)))?;
         let first = Step { kind: StepKind::Attribute(root.clone()), span: item.span.clone() };
         let steps: Vec<_> = [first].into_iter().chain(rest.iter().cloned()).collect();
         Some(IgnoredPath { span: item.span.clone(), path: literal_path(&steps), steps })

@@ -193,6 +193,15 @@ impl<'a> Graph<'a> {
         if let Item::Resource(name, resource) = self.nodes[id].item { Some((name, resource)) } else { None }
     }
 
+    /// Of a resource, or of the module call that `id` closes.
+    pub fn repetition(&self, id: NodeId) -> Option<&'a Repetition> {
+        match self.nodes[id].item {
+            Item::Resource(_, resource) => Some(&resource.repetition),
+            Item::Close(call) => Some(&call.repetition),
+            _ => None,
+        }
+    }
+
     pub fn resources(&self) -> impl Iterator<Item = (NodeId, &'a ResourceName, &'a Resource)> {
         (0..self.nodes.len()).filter_map(|id| self.resource(id).map(|(name, resource)| (id, name, resource)))
     }

@@ -28,6 +28,9 @@ pub struct Plan {
     pub checks: Vec<Check>,
     /// Addresses of the resources and modules that `enabled` switches off.
     pub disabled: Vec<Target>,
+    /// Where `enabled-shorthand` acted: the word, and its file and line.
+    #[serde(default)]
+    pub shorthands: Vec<(Str, Str)>,
     /// Root variables as they were given or defaulted, before conversion to their types.
     pub variables: BTreeMap<Str, Stored>,
     /// Ephemeral variables that were given a value, which apply needs again.
@@ -82,6 +85,12 @@ pub struct Change {
     pub importing: Option<Str>,
     pub notes: Vec<Note>,
     pub(crate) private: Vec<u8>,
+    /// For a no-op: the record of `ignore_drift` that an apply stores, if that is a new one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) baseline: Option<crate::Baseline>,
+    /// For an update under `ignore_drift`: the configuration, if it has unknowns. They count as edits in the apply too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) open_config: Option<Stored>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -222,6 +231,11 @@ impl Plan {
         self.changes.iter().any(acts)
             || self.outputs.values().any(|output| output.action != Action::NoOp)
             || (self.options.goal == Goal::RefreshOnly && !self.drift.is_empty())
+    }
+
+    /// Whether applying would store a record of `ignore_drift` for an object that stays as it is.
+    pub fn records_baseline(&self) -> bool {
+        self.changes.iter().any(|change| change.baseline.is_some())
     }
 
     /// The root outputs as they will be after apply, as another unit reads them. See [`State::shared_outputs`].

@@ -14,7 +14,7 @@ use crate::{Config, Context, ProviderSource, ResourceName, Schema, Schemas};
 type Started = Result<Rc<dyn Provider>, Diagnostic>;
 
 pub(crate) struct Pool<'a> {
-    context: &'a Context,
+    pub context: &'a Context,
     config: &'a Config,
     /// A failure is kept, so that a missing provider is looked for once.
     first: RefCell<BTreeMap<ProviderSource, Started>>,

@@ -10,7 +10,7 @@ use super::selection::doomed;
 use crate::config::{Repetition, Resource};
 use crate::graph::NodeId;
 use crate::walk::Client;
-use crate::{Action, Change, Goal, InstanceAddr, Key, Mode, ModuleAddr, Reason, Target};
+use crate::{Action, Change, Goal, InstanceAddr, Key, Mode, ModuleAddr, Note, Reason, Target};
 
 impl Planner<'_> {
     fn objects<'s>(&self, addresses: impl Iterator<Item = &'s InstanceAddr>) -> Vec<(&'s InstanceAddr, Option<Str>)> {
@@ -43,8 +43,13 @@ impl Planner<'_> {
         let work = async |(address, deposed): (&InstanceAddr, Option<Str>)| {
             let reason = deposed.is_none().then(|| self.reason(address, resource, &modules));
             let action = if self.is_forgotten(address) { Action::Forget } else { Action::Delete };
-            let action = (self.options.goal != Goal::RefreshOnly).then_some((action, reason));
-            self.plan_removal((address, deposed.as_ref()), !self.options.skip_refresh, action).await
+            let destroys = action == Action::Delete && self.options.goal == Goal::Converge;
+            let shorthand = reason.filter(|_| destroys && address.resource.mode == Mode::Managed);
+            let shorthand = shorthand.and_then(|reason| self.shorthand_behind(address, resource, reason));
+            shorthand.map_or(Ok(()), |name| self.check_not_own(name, address))?;
+            let notes = Vec::from_iter(shorthand.map(|name| Note::DisabledByShorthand(name.text.clone())));
+            let fate = (self.options.goal != Goal::RefreshOnly).then_some((action, reason, notes));
+            self.plan_removal((address, deposed.as_ref()), !self.options.skip_refresh, fate).await
         };
         self.walk.concurrently(objects, work).await.map(drop)
     }
@@ -54,7 +59,7 @@ impl Planner<'_> {
             return Ok(());
         }
         let work = async |(address, deposed): (&InstanceAddr, Option<Str>)| {
-            self.plan_removal((address, deposed.as_ref()), false, Some((Action::Delete, None))).await
+            self.plan_removal((address, deposed.as_ref()), false, Some((Action::Delete, None, Vec::new()))).await
         };
         // The refresh may have read data sources that the state did not hold before.
         let read = doomed(&self.state.borrow(), self.options);
@@ -66,7 +71,7 @@ impl Planner<'_> {
         &self,
         (address, deposed): (&InstanceAddr, Option<&Str>),
         should_read: bool,
-        fate: Option<(Action, Option<Reason>)>,
+        fate: Option<(Action, Option<Reason>, Vec<Note>)>,
     ) -> Result<(), Diagnostics> {
         if address.resource.mode != Mode::Managed {
             self.state.borrow_mut().take(address, deposed);
@@ -76,7 +81,7 @@ impl Planner<'_> {
             return Ok(());
         };
         let client = Client::for_stored(self.walk, (address, deposed), &provider).await?;
-        let (found, Some((action, reason))) = (self.refreshed(&client, should_read).await?, fate) else {
+        let (found, Some((action, reason, notes))) = (self.refreshed(&client, should_read).await?, fate) else {
             return Ok(());
         };
         let Some((_, prior)) = found else {
@@ -93,7 +98,7 @@ impl Planner<'_> {
         let change = self.change(&client, action, &prior.value, &client.nothing().value)?;
         // OpenTofu's destroy starts from the refreshed state, in which the moves have been made.
         let moved_from = change.moved_from.clone().filter(|_| !self.starts_from_refresh());
-        self.record(self.walk.graph.of_block(&address.block()), Change { reason, private, moved_from, ..change })
+        self.record(self.walk.graph.of_block(&address.block()), Change { reason, notes, private, moved_from, ..change })
     }
 
     /// Whether a `removed` block lets go of it without destroying it.

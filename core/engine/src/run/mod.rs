@@ -2,6 +2,7 @@
 
 mod apply;
 mod deletes;
+mod drift;
 mod dropped;
 mod imports;
 mod inspect;
@@ -12,6 +13,7 @@ mod outputs;
 mod plan;
 mod planner;
 mod selection;
+mod switched_off;
 mod triggers;
 mod validate;
 

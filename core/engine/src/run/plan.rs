@@ -109,6 +109,7 @@ async fn fill(plan: &mut Plan, context: &Context, config: &Config, given: &BTree
     }
     plan.checks = walk.checks();
     plan.disabled = walk.disabled.take();
+    plan.shorthands = walk.shorthands_used();
     super::outputs::plan_outputs(plan, config, &walk.outputs.take(), selection.is_partial());
     for (id, name, _) in graph.resources() {
         let source = graph.bindings.get(&id).and_then(|binding| graph.source_of(binding.provider));

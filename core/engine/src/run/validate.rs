@@ -9,7 +9,7 @@ use yuba_value::{Origin, Type, Value};
 
 use super::selection::everything;
 use crate::config::no_module;
-use crate::graph::{Graph, Use};
+use crate::graph::{Graph, Item, Use};
 use crate::provider::Pool;
 use crate::reference::literal_path;
 use crate::walk::{Phase, Site, Walk};
@@ -45,7 +45,7 @@ pub(super) async fn find_broken(context: &Context, graph: &mut Graph<'_>, pool: 
     report
 }
 
-/// Starts each provider that is used, and fetches each schema.
+/// Starts each provider that is used, and fetches each schema, which tells what a resource's `if` and `enabled` mean.
 pub(super) async fn start_providers(graph: &mut Graph<'_>, pool: &Pool<'_>) -> Diagnostics {
     let mut report = Diagnostics::default();
     for (source, call) in &graph.function_providers {
@@ -56,7 +56,13 @@ pub(super) async fn start_providers(graph: &mut Graph<'_>, pool: &Pool<'_>) -> D
         let Some(source) = graph.bindings.get(&id).and_then(|binding| graph.source_of(binding.provider)) else {
             continue;
         };
-        if let Err(error) = pool.schema(source, name).await {
+        let schema = pool.schema(source, name).await;
+        if let Ok(Schema { block, .. }) = &schema {
+            let problems = resource.check_shorthands(&name.ty, block, &pool.context.proposals);
+            graph.nodes[id].item = Item::Resource(name, resource.read_with(block));
+            graph.nodes[id].is_broken |= problems.has_errors();
+            report.extend(problems);
+        } else if let Err(error) = schema {
             // A provider that cannot start is reported once, not for each of its resources.
             if pool.started(source).is_some() || missing.insert(source.clone()) {
                 let required = graph.config.modules.iter().flat_map(|node| node.module.required_providers.values());
@@ -83,6 +89,7 @@ async fn resource(site: &Site<'_>) -> Result<Option<Value>, Diagnostics> {
             site.walk.note(Diagnostic::warning("Nothing to ignore").at(&ignored.span).detail(detail));
         }
     }
+    report.keep(super::drift::Drift::of(site));
     report.keep(site.preconditions());
     report.keep(site.postconditions(&Value::unknown(Type::Any, Origin::default())));
     if let Some(config) = report.keep(site.config()) {

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use yuba_lang::eval::Bindings;
 use yuba_lang::syntax::{Attribute, Block, Body, Expr, ExprKind, Name};
 use yuba_lang::{Diagnostic, Diagnostics, Scope, Span, evaluate};
 use yuba_value::{Origin, Path, PathStep, Str, Type, Value, convert};
 
 use super::all_of;
+use super::dynamic::dynamic;
 use crate::config::reader::{check_labels, missing_argument, unexpected_argument, unexpected_block};
 use crate::{AttributeSchema, BlockSchema, Nested, Nesting};
 
@@ -124,7 +124,7 @@ fn argument(given: &Attribute, schema: &AttributeSchema, scope: &dyn Scope) -> R
 }
 
 /// The blocks of one kind, each with its label and place; or the origin of an unknown `for_each`.
-type Generated = Result<Vec<(Option<Str>, Span, Value)>, Origin>;
+pub(super) type Generated = Result<Vec<(Option<Str>, Span, Value)>, Origin>;
 
 fn nested_blocks(
     name: &Str,
@@ -168,70 +168,6 @@ fn nested_blocks(
         Nesting::Map if is_open => Value::object(labelled),
         Nesting::Map => Value::map(element, labelled),
     })
-}
-
-fn dynamic(block: &Block, name: &Str, nested: &Nested, scope: &dyn Scope) -> Result<Generated, Diagnostics> {
-    check_labels(block, 1)?;
-    let body = block.body.with_blocks(&|kind| (kind == "content").then_some(0))?;
-    let fail =
-        |span, detail: &str| Diagnostics::from(Diagnostic::error("Invalid dynamic block").at(span).detail(detail));
-    let arguments = ["for_each", "iterator", "labels"];
-    let known = &arguments[..if nested.nesting == Nesting::Map { 3 } else { 2 }];
-    if let Some(stray) = body.attributes.iter().find(|attribute| !known.contains(&attribute.name.text.as_str())) {
-        return Err(unexpected_argument(&stray.name, "A `dynamic` block", known, &["content"]).into());
-    }
-    let [content] = &body.blocks[..] else { return Err(fail(&block.header, "It needs exactly one `content` block.")) };
-    if content.kind.text != "content" {
-        return Err(unexpected_block(&content.kind, "A `dynamic` block", known, &["content"]).into());
-    }
-    let iterator = match body.attribute("iterator") {
-        None => name.clone(),
-        Some(given) => match given.value.as_native()?.as_reference() {
-            Some((iterator, [])) => iterator.clone(),
-            _ => return Err(fail(&given.value.span, "`iterator` is a single name, without quotes.")),
-        },
-    };
-    let for_each = &body.attribute("for_each").ok_or_else(|| missing_argument("for_each", &block.header))?.value;
-    let collection = evaluate(for_each, scope)?;
-    if collection.is_null() || collection.ty().is_primitive() {
-        let error = Diagnostic::error("Invalid dynamic block").at(&for_each.span);
-        let error = error.detail("`for_each` takes a list, set or map, which cannot be null.");
-        return Err(error.help("For a block that is there or not, write `condition ? [1] : []`.").into());
-    }
-    let generate = |key: Value, value: Value| {
-        let each = Value::object([("key".into(), key), ("value".into(), value)]).with_marks(collection.marks());
-        let scope = Bindings { parent: scope, names: &[(iterator.clone(), each)] };
-        let label = body.attribute("labels").map(|labels| {
-            let first = evaluate(&labels.value, &scope)?.items().and_then(|items| items.first().cloned());
-            let label = first.and_then(|label| convert(&label, &Type::String).ok()).filter(|l| l.marks().is_empty());
-            label
-                .and_then(|l| l.as_str().cloned())
-                .ok_or_else(|| fail(&labels.value.span, "A label is a known string."))
-        });
-        let value = decode(&content.body, &nested.block, Owner { name, header: &content.header }, &scope)?;
-        let is_written =
-            |name: &Str| nested.block.attributes.contains_key(name) && content.body.attribute(name).is_some();
-        let value = value.map_children(|step, part| match step {
-            PathStep::Attribute(name) if is_written(&name) => part.clone().with_marks(collection.marks()),
-            _ => part.clone(),
-        });
-        Ok((label.transpose(), value))
-    };
-    if !collection.is_known() {
-        let unknown = Value::unknown(Type::Any, collection.origin());
-        return generate(unknown.clone(), unknown).map(|_| Err(collection.origin()));
-    }
-    let is_set = matches!(collection.ty(), Type::Set(_));
-    let generated = collection.children().map(|(step, value)| {
-        let key = match step {
-            PathStep::Attribute(key) | PathStep::Key(key) => Value::string(key),
-            PathStep::Index(_) if is_set => value.clone(),
-            PathStep::Index(index) => index.into(),
-        };
-        let (label, value) = generate(key, value.clone())?;
-        Ok((label?, block.header.clone(), value))
-    });
-    generated.collect::<Result<_, _>>().map(Ok)
 }
 
 /// Where OpenTofu reports a complaint about the part at `path`, and a nearer place if there is one.

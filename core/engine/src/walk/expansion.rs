@@ -4,9 +4,10 @@ use yuba_lang::syntax::Expr;
 use yuba_lang::{Diagnostic, Diagnostics, Scope, evaluate};
 use yuba_value::{Marks, Origin, Type, Value, convert};
 
+use super::switch::condition;
 use super::{Phase, Walk};
 use crate::Key;
-use crate::config::Repetition;
+use crate::config::{Repetition, Switch};
 
 /// Of resources and modules together, in one unit.
 const MOST_INSTANCES: usize = 250_000;
@@ -36,22 +37,32 @@ impl Slot {
 type Decided<T> = Result<T, Diagnostic>;
 
 struct Argument<'a> {
-    name: &'static str,
+    name: &'a str,
     expr: &'a Expr,
     value: Value,
 }
 
 impl<'a> Argument<'a> {
     fn new(name: &'static str, expr: &'a Expr, scope: &dyn Scope, refused: Marks) -> Result<Argument<'a>, Diagnostics> {
-        let argument = Argument { name, expr, value: evaluate(expr, scope)? };
-        let marks = argument.value.marks() & refused;
+        Argument { name, expr, value: evaluate(expr, scope)? }.without(refused)
+    }
+
+    fn of_switch(switch: &'a Switch, scope: &dyn Scope) -> Result<Argument<'a>, Diagnostics> {
+        let expr = &*switch.condition;
+        let is_short = switch.shorthand.as_ref().is_some_and(|name| scope.accepts_shorthand(name));
+        let value = if is_short { condition(expr, scope) } else { evaluate(expr, scope) }?;
+        Argument { name: switch.argument(), expr, value }.without(SECRET)
+    }
+
+    fn without(self, refused: Marks) -> Result<Argument<'a>, Diagnostics> {
+        let marks = self.value.marks() & refused;
         if marks.is_empty() {
-            return Ok(argument);
+            return Ok(self);
         }
         Err(if marks.contains(Marks::EPHEMERAL) {
-            argument.invalid("is ephemeral, but the instances that it decides would be stored")
+            self.invalid("is ephemeral, but the instances that it decides would be stored")
         } else {
-            let error = argument.invalid("is sensitive, but the instances that it decides are shown to everyone");
+            let error = self.invalid("is sensitive, but the instances that it decides are shown to everyone");
             error.help("If that gives nothing away, wrap the value in `nonsensitive()`.")
         }
         .into())
@@ -160,8 +171,15 @@ impl Walk<'_> {
                 let pairs = Argument::new("for_each", expr, scope, SECRET)?.each()?;
                 pairs.map(|pairs| pairs.into_iter().map(|(key, each)| Slot::new(key, each)).collect())
             }
-            Repetition::Enabled(expr) => {
-                let is_on = Argument::new("enabled", expr, scope, SECRET)?.primitive(&Type::Bool, "true or false")?;
+            Repetition::Enabled(switch) => {
+                let argument = Argument::of_switch(switch, scope)?;
+                let is_on =
+                    argument.primitive(&Type::Bool, "true or false").map_err(|error| match argument.value.ty() {
+                        Type::Object(_) | Type::Any => {
+                            error.help("To ask whether something exists, write `… != null`.")
+                        }
+                        _ => error,
+                    })?;
                 is_on.map(|is_on| vec![Slot::default(); usize::from(is_on.as_bool() == Some(true))])
             }
         };

@@ -4,12 +4,14 @@
 mod body;
 mod client;
 mod conditions;
+mod dynamic;
 mod ephemeral;
 pub(crate) mod expansion;
 mod instances;
 mod providers;
 mod schedule;
 mod scope;
+mod switch;
 mod values;
 
 use std::cell::{Cell, RefCell};
@@ -58,6 +60,8 @@ pub(crate) struct Walk<'a> {
     /// The root module's outputs, as far as they were evaluated.
     pub outputs: RefCell<BTreeMap<Str, Value>>,
     pub disabled: RefCell<Vec<Target>>,
+    /// Each `if`, `enabled` and `coalesce` that needed `enabled-shorthand`, by file and offset.
+    shorthands: RefCell<BTreeMap<(String, u32), yuba_lang::syntax::Name>>,
     world: World<'a>,
     given: &'a BTreeMap<Str, Given>,
     /// The instances of each module, by its index.
@@ -118,6 +122,7 @@ impl<'a> Walk<'a> {
             root,
             outputs: RefCell::default(),
             disabled: RefCell::default(),
+            shorthands: RefCell::default(),
             world: World { folder: &context.folder, machine: &*context.machine, planned_at, is_applying },
             given,
             frames,

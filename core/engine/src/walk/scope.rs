@@ -1,6 +1,6 @@
 //! The names that an expression sees inside one module instance.
 
-use yuba_lang::eval::World;
+use yuba_lang::eval::{Existence, World};
 use yuba_lang::functions::call_with;
 use yuba_lang::syntax::{Name, Step, StepKind};
 use yuba_lang::{Diagnostic, Diagnostics, Scope, Span};
@@ -58,8 +58,8 @@ impl<'a> Names<'a> {
         Some(match instances.binary_search_by(|frame| frame.slot.key.cmp(&key)) {
             Ok(index) => instances[index].value(output).map(|value| (value, taken)).ok_or_else(Diagnostics::default),
             Err(_) => Err(match &call.repetition {
-                Repetition::Enabled(condition) => {
-                    disabled(&Reference::Module(call_name.clone()), &condition.span, span)
+                Repetition::Enabled(switch) => {
+                    disabled(&Reference::Module(call_name.clone()), &switch.condition.span, span)
                 }
                 _ => fail(format!("`module.{call_name}` has no instance `{key}`.")),
             }
@@ -77,14 +77,11 @@ impl<'a> Names<'a> {
         }
         // With no value, the error was reported where it arose.
         let value = self.frame.value(id).ok_or_else(Diagnostics::default)?;
-        let repetition = match graph.nodes[id].item {
-            Item::Resource(_, resource) => &resource.repetition,
-            Item::Close(call) => &call.repetition,
-            _ => &Repetition::Single,
-        };
-        match (repetition, rest.first().map(|step| &step.kind)) {
-            (Repetition::Enabled(condition), Some(StepKind::Attribute(_))) if value.is_null() => {
-                Err(disabled(&reference, &condition.span, span).into())
+        match (graph.repetition(id), rest.first().map(|step| &step.kind)) {
+            (Some(Repetition::Enabled(switch)), Some(StepKind::Attribute(_) | StepKind::Index(_)))
+                if value.is_null() =>
+            {
+                Err(disabled(&reference, &switch.condition.span, span).into())
             }
             _ => Ok((value, 0)),
         }
@@ -115,6 +112,20 @@ impl Scope for Names<'_> {
             _ => reference.ambient(self.walk.context, &self.walk.graph.config.modules[self.frame.module].folder),
         };
         Ok((value.ok_or_else(|| out_of_place(&reference, span))?, taken))
+    }
+
+    fn object(&self, root: &str, span: &Span, steps: &[Step]) -> Option<Existence> {
+        let (reference, _) = Reference::parse(root, span, steps).ok().filter(|(_, taken)| *taken == steps.len())?;
+        match self.walk.graph.repetition(self.walk.graph.named(self.frame.module, reference)?)? {
+            Repetition::Single => Some(Existence::Always),
+            Repetition::Enabled(_) if self.walk.phase == Phase::Validate => Some(Existence::Undecided),
+            Repetition::Enabled(_) => Some(Existence::Conditional),
+            Repetition::Count(_) | Repetition::ForEach(_) => None,
+        }
+    }
+
+    fn accepts_shorthand(&self, name: &Name) -> bool {
+        self.walk.accepts_shorthand(name)
     }
 
     fn world(&self) -> Option<&World<'_>> {

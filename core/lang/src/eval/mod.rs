@@ -18,7 +18,7 @@ mod template;
 use yuba_value::{Origin, Type, Value};
 
 pub use constraint::Constraint;
-pub use scope::{Bindings, Constant, Machine, Scope, World};
+pub use scope::{Bindings, Constant, Existence, Machine, Scope, World, named_object};
 
 use crate::syntax::{Expr, ExprKind, Step};
 use crate::{Diagnostic, Diagnostics, Span, functions, limits};

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use yuba_value::{Str, Value};
 
-use crate::syntax::{Name, Step};
+use crate::syntax::{Expr, ExprKind, Name, Step};
 use crate::{Diagnostic, Diagnostics, Folder, Span};
 
 pub trait Scope {
@@ -18,6 +18,36 @@ pub trait Scope {
     fn call(&self, _name: &Name, _arguments: &[Value]) -> Option<Result<Value, Diagnostic>> {
         None
     }
+
+    /// Answers if `root` and all of `steps` name one object that the scope declares, and nothing inside it.
+    fn object(&self, _root: &str, _span: &Span, _steps: &[Step]) -> Option<Existence> {
+        None
+    }
+
+    /// Whether the word at `name` may act as the proposal `enabled-shorthand` has it. Asked only where that matters.
+    fn accepts_shorthand(&self, _name: &Name) -> bool {
+        false
+    }
+}
+
+/// Whether a declared object can be absent, and so null.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Existence {
+    Always,
+    Conditional,
+    /// Conditional, while its value does not tell yet whether it exists.
+    Undecided,
+}
+
+/// Answers if all that `expr` does is to name an object of the scope.
+pub fn named_object(mut expr: &Expr, scope: &dyn Scope) -> Option<Existence> {
+    while let ExprKind::Parens(inner) | ExprKind::Interpolation(inner) | ExprKind::JsonString { template: inner, .. } =
+        &expr.kind
+    {
+        expr = inner;
+    }
+    let (root, steps) = expr.as_reference()?;
+    scope.object(root, &expr.span, steps)
 }
 
 /// No names and no functions, as in a variable's default.
@@ -57,6 +87,14 @@ impl Scope for Bindings<'_> {
 
     fn call(&self, name: &Name, arguments: &[Value]) -> Option<Result<Value, Diagnostic>> {
         self.parent.call(name, arguments)
+    }
+
+    fn object(&self, root: &str, span: &Span, steps: &[Step]) -> Option<Existence> {
+        self.parent.object(root, span, steps).filter(|_| self.names.iter().all(|(name, _)| name != root))
+    }
+
+    fn accepts_shorthand(&self, name: &Name) -> bool {
+        self.parent.accepts_shorthand(name)
     }
 }
 

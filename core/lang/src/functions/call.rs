@@ -4,7 +4,7 @@ use yuba_value::{Marks, Type, Value};
 
 use super::args::{is_sequence, is_untyped_unknown};
 use super::failure::Site;
-use super::{all, find, guards};
+use super::{all, find, first_object, guards};
 use crate::syntax::{Call, Name};
 use crate::{Diagnostic, Diagnostics, Scope, Span, evaluate};
 
@@ -58,7 +58,8 @@ fn call_with_values(
     }
     let builtin = builtin.ok_or_else(|| unknown_function(&call.name))?;
     let world = scope.world().ok_or_else(|| not_allowed(&call.name))?;
-    builtin.call(&arguments, &Site { name, span, argument_spans: &spans }, world)
+    let result = builtin.call(&arguments, &Site { name, span, argument_spans: &spans }, world);
+    if name == "coalesce" { first_object::coalesce(call, &arguments, scope, result) } else { result }
 }
 
 fn plain_name(name: &Name) -> &str {

@@ -14,6 +14,7 @@ mod documents;
 mod encodings;
 mod failure;
 mod files;
+mod first_object;
 mod format;
 mod glob;
 mod guards;

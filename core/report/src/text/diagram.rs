@@ -86,6 +86,9 @@ fn label(node: &Node) -> String {
     if let Some(condition) = &node.disabled_by {
         label += &format!(", disabled by {}", condition.split_whitespace().collect::<Vec<_>>().join(" "));
     }
+    if let Some(proposal) = node.switch.as_ref().and_then(|switch| switch.proposal) {
+        label += &format!(" (proposal {})", proposal.name());
+    }
     label
 }
 

@@ -134,11 +134,15 @@ fn unit(screen: &mut Screen, plan: &PlanView) {
     screen.gap();
     if !plan.has_changes && !plan.errored {
         let finding = match plan.goal {
+            Goal::Converge if !plan.changes.is_empty() => " All that differs is drift that `ignore_drift` keeps.",
             Goal::Converge => " The infrastructure matches the configuration.",
             Goal::Destroy => " There is nothing to destroy.",
             Goal::RefreshOnly => " The state matches the infrastructure.",
         };
         screen.line(Line::new(Style::Added, "No changes.").and(Style::Plain, finding));
+        if plan.records_baseline {
+            screen.say(Style::Proposal, "Proposal ignore-drift: apply this plan to update the recorded baseline.");
+        }
     } else if !plan.changes.is_empty() {
         screen.line(Line::new(Style::Strong, "Plan:").and(Style::Plain, format!(" {}.", plan.summary)));
     } else if plan.errored {
@@ -159,6 +163,10 @@ fn unit(screen: &mut Screen, plan: &PlanView) {
         let failures: String = check.failures.iter().map(|failure| format!(" {}", failure.trim())).collect();
         let colon = if failures.is_empty() { "" } else { ":" };
         screen.line(Line::new(Style::Alert, format!("  {}{colon}", check.address)).and(Style::Plain, failures));
+    }
+    for note in &plan.proposals {
+        screen.gap();
+        screen.say(Style::Proposal, format!("Proposal {}: {}.", note.proposal.name(), note.text));
     }
     if !plan.guessed_types.is_empty() && !plan.changes.is_empty() {
         screen.gap();

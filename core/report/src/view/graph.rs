@@ -3,10 +3,11 @@
 use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
-use yuba_engine::{Action, BlockAddr, Config, Endpoint, Mode, ModuleAddr, Plan, Target, outline};
+use yuba_engine::{Action, Config, Endpoint, Mode, Plan, outline};
 use yuba_value::{CauseKind, Value};
 
 use super::Place;
+use super::switch::{Switch, Switches};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Graph {
@@ -32,6 +33,9 @@ pub struct Node {
     pub instances: Vec<(String, Action)>,
     /// The condition that switches it, or its module, off.
     pub disabled_by: Option<String>,
+    /// That condition in full; or, when none is false, the nearest that could be.
+    #[serde(default)]
+    pub switch: Option<Switch>,
     /// `None` for what is only in the state.
     pub place: Option<Place>,
 }
@@ -100,6 +104,7 @@ impl Graph {
                 action: Action::NoOp,
                 instances: Vec::new(),
                 disabled_by: None,
+                switch: None,
                 place: None,
             });
             self.nodes.len() - 1
@@ -141,27 +146,13 @@ impl Graph {
 
     /// A block is a ghost when it is switched off, and no other instance of its module keeps it alive.
     fn add_conditions(&mut self, config: &Config, plan: &Plan, index: &Index) {
-        let key = |target: &Target| (target.module.without_keys(), target.resource.clone());
-        let disabled: HashSet<_> = plan.disabled.iter().map(key).collect();
-        let condition = |BlockAddr { module, resource }: &BlockAddr| {
-            let by_call = (1..=module.steps().len()).find_map(|depth| {
-                let (name, above) = module.steps()[..depth].split_last().map(|(last, above)| (&last.name, above))?;
-                let caller = ModuleAddr::default().join(above);
-                disabled.get(&(caller.child(name.clone(), Default::default()), None))?;
-                config.module(&caller)?.module.calls.get(name)?.repetition.expr()
-            });
-            by_call.or_else(|| {
-                disabled.get(&(module.clone(), Some(resource.clone())))?;
-                config.resource(module, resource)?.repetition.expr()
-            })
-        };
+        let mut switches = Switches::new(config, plan);
         for (endpoint, id) in index {
-            let node = &mut self.nodes[*id];
-            if let Endpoint::Resource(block) = endpoint
-                && node.instances.iter().all(|(_, action)| matches!(action, Action::Delete | Action::Forget))
-            {
-                node.disabled_by = condition(block).map(|expr| expr.span.text().into());
-            }
+            let Endpoint::Resource(block) = endpoint else { continue };
+            let (node, Some((switch, is_off))) = (&mut self.nodes[*id], switches.of(block)) else { continue };
+            let is_going = node.instances.iter().all(|(_, action)| matches!(action, Action::Delete | Action::Forget));
+            node.disabled_by = (is_off && is_going).then(|| switch.condition.clone());
+            node.switch = Some(switch);
         }
     }
 }

@@ -15,6 +15,7 @@ mod secrets;
 mod sequence;
 mod stack;
 mod state;
+mod switch;
 mod wording;
 
 pub use cloud::{CloudView, ObjectView, object};
@@ -27,4 +28,5 @@ pub use plan::{ChangeView, CheckView, NoteView, PlanView, Summary, plan};
 pub use secrets::Secrets;
 pub use stack::{StackView, UnitView, stack};
 pub use state::{InstanceView, OutputView, StateView, outputs, state};
+pub use switch::Switch;
 pub use yuba_engine::{Action, Goal, Operation, Proposal, Stage, Status};

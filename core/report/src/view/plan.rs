@@ -15,6 +15,9 @@ pub struct PlanView {
     pub goal: Goal,
     pub errored: bool,
     pub has_changes: bool,
+    /// An apply stores a record of `ignore_drift`, even if it changes nothing else.
+    #[serde(default)]
+    pub records_baseline: bool,
     pub summary: Summary,
     /// Without the objects of which there is nothing to say.
     pub changes: Vec<ChangeView>,
@@ -26,6 +29,9 @@ pub struct PlanView {
     pub checks: Vec<CheckView>,
     /// Resource types whose simulated behaviour is a guess.
     pub guessed_types: Vec<String>,
+    /// What proposals did to the plan as a whole.
+    #[serde(default)]
+    pub proposals: Vec<NoteView>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -92,12 +98,14 @@ pub fn plan(plan: &Plan, config: &Config) -> PlanView {
         goal: plan.options.goal,
         errored: plan.errored,
         has_changes: plan.has_changes(),
+        records_baseline: plan.records_baseline(),
         summary: Summary::of(plan),
         changes: plan.changes.iter().filter(is_told).map(|change| viewer.change(change)).collect(),
         drift: viewer.drift(),
         outputs: outputs.collect(),
         checks: checks.collect(),
         guessed_types: plan.guessed_types.iter().map(Str::to_string).collect(),
+        proposals: super::switch::label(plan).into_iter().collect(),
     }
 }
 
