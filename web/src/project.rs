@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
+use yuba_engine::Proposals;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Project {
@@ -13,6 +14,8 @@ pub struct Project {
     pub added_folders: BTreeSet<String>,
     /// Values for root variables, as `TF_VAR_name` would give them.
     pub variables: BTreeMap<String, String>,
+    #[serde(default)]
+    pub proposals: Proposals,
     /// The simulated cloud and the statefiles, as the sandbox saved them. Only the worker reads it.
     /// Empty when nothing has been applied.
     pub world: String,

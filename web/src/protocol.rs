@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
-use yuba_report::view::{CloudView, DiagnosticView, StackView, StateView, Summary};
+use yuba_report::view::{CloudView, DiagnosticView, Proposal, StackView, StateView, Summary};
 
 use crate::Project;
 
@@ -98,6 +98,8 @@ pub struct Planned {
     pub orphans: Vec<(String, StateView)>,
     pub cloud: CloudView,
     pub variables: Vec<Variable>,
+    /// The unit and address of each instance to which this plan sends a write-only value.
+    pub sends_write_only: Vec<(String, String)>,
     pub errored: bool,
 }
 
@@ -109,11 +111,18 @@ pub struct Variable {
     /// The units that declare it.
     pub units: Vec<String>,
     pub is_secret: bool,
+    pub is_ephemeral: bool,
 }
 
 /// Whether adding or removing a pack may mend this.
 pub fn is_about_a_pack(problem: &DiagnosticView) -> bool {
     matches!(problem.summary.as_str(), "No pack for this provider" | "Damaged pack")
+}
+
+/// The proposal that a message says would mend it.
+pub fn missing_proposal(problem: &DiagnosticView) -> Option<Proposal> {
+    let names = |text: &String, name| text.contains("proposal") && text.contains(name);
+    Proposal::ALL.into_iter().find(|each| names(&problem.help, each.name()))
 }
 
 impl Planned {

@@ -1,13 +1,15 @@
-//! What surrounds the panes: the top bar, the hint, notices, and the tabs of a narrow screen.
+//! What surrounds the panes: the top bar, the hint, dialogs, and the tabs of a narrow screen.
 
 use yew::html::Scope;
 use yew::{Html, classes, html};
 
-use super::editor::{EditorPane, problem};
+use super::dialog::Dialog;
+use super::editor::EditorPane;
 use super::graph::GraphPane;
+use super::notice::Notices;
 use super::packs::PacksDialog;
 use super::plan::PlanPane;
-use super::{App, Freshness, Message, Notice, PackMessage, Pane, Stage, counted, hint};
+use super::{App, Freshness, Menu, Message, PackMessage, Pane, Stage, counted, examples, hint, proposals};
 
 const PANES: [(Pane, &str); 3] = [(Pane::Editor, "Editor"), (Pane::Graph, "Graph"), (Pane::Plan, "Plan")];
 
@@ -19,7 +21,14 @@ impl App {
                 <header class="bar">
                     <h1><img src="icon.svg" alt="" />{ "Yuba" }</h1>
                     { self.guide(link) }
-                    <button class="quiet show-packs" title="Simulate another provider"
+                    <button class="quiet show-examples"
+                        onclick={link.callback(|_| Message::ShowMenu(Some(Menu::Examples)))}>{ "Examples" }</button>
+                    <button class="quiet" title="Switch behaviour that OpenTofu lacks off and on"
+                        disabled={matches!(self.stage, Stage::Opening | Stage::Unopened(_))}
+                        onclick={link.callback(|_| Message::ShowMenu(Some(Menu::Proposals(None))))}>
+                        { "Proposals " }<span class="badge proposal">{ proposals::tally(&self.project.proposals) }</span>
+                    </button>
+                    <button class="quiet" title="Simulate another provider"
                         onclick={link.callback(|_| Message::Packs(PackMessage::Show(true)))}>{ "Packs" }</button>
                     <button class="quiet" disabled={self.stage != Stage::Editing}
                         onclick={link.callback(|_| Message::StartEmpty)}
@@ -38,13 +47,12 @@ impl App {
                         <p class="reason">{ reason }</p>
                         <a href="./">{ "Open the example" }</a>
                     </main>
+                    { self.notices(link) }
                 } else {
                     { self.panes(link) }
                 }
                 <PacksDialog shelf={self.shelf.clone()} send={link.callback(|message: Message| message)} />
-                <div class="notices" role="status">
-                    { for self.notice.iter().map(|notice| self.notice(link, notice)) }
-                </div>
+                { self.menus(link) }
             </>
         }
     }
@@ -89,6 +97,7 @@ impl App {
                         is_applying={self.stage == Stage::Applying}
                         send={link.callback(|message: Message| message)}
                     />
+                    { self.notices(link) }
                 </main>
             </>
         }
@@ -124,20 +133,23 @@ impl App {
         }
     }
 
-    fn notice(&self, link: &Scope<App>, notice: &Notice) -> Html {
+    fn notices(&self, link: &Scope<App>) -> Html {
         let send = link.callback(|message: Message| message);
+        html! { <Notices notice={self.notice.clone()} can_undo={self.undo.is_some()} {send} /> }
+    }
+
+    fn menus(&self, link: &Scope<App>) -> Html {
+        let on_close = link.callback(|()| Message::ShowMenu(None));
+        let wanted = if let Some(Menu::Proposals(wanted)) = self.menu { Some(wanted) } else { None };
         html! {
-            <div class={classes!("notice", notice.is_error.then_some("error"))}>
-                <p>{ &notice.text }</p>
-                if self.undo.is_some() {
-                    <button onclick={link.callback(|_| Message::Undo)}>{ "Undo" }</button>
-                }
-                <button class="quiet" aria-label="Dismiss"
-                    onclick={link.callback(|_| Message::Dismiss)}>{ "×" }</button>
-                if !notice.problems.is_empty() {
-                    <ul class="problems">{ for notice.problems.iter().map(|each| problem(each, Some(&send))) }</ul>
-                }
-            </div>
+            <>
+                <Dialog name="Examples" is_open={self.menu == Some(Menu::Examples)} on_close={on_close.clone()}>
+                    { examples::list(self.source.as_ref().map(|(source, _)| source), self.is_unsaved) }
+                </Dialog>
+                <Dialog name="Proposals" is_open={wanted.is_some()} {on_close}>
+                    { proposals::switches(&self.project.proposals, wanted.flatten(), &link.callback(|message: Message| message)) }
+                </Dialog>
+            </>
         }
     }
 }

@@ -2,13 +2,18 @@
 
 mod autosave;
 mod chores;
+mod dialog;
 mod editor;
+mod ephemeral;
+mod examples;
 mod frame;
 mod graph;
 mod hint;
+mod notice;
 mod packs;
 mod plan;
 mod planner;
+mod proposals;
 mod source;
 mod update;
 
@@ -18,6 +23,7 @@ use std::rc::Rc;
 
 use gloo::timers::callback::Timeout;
 use yew::{Component, Context, Html};
+use yuba_engine::{Proposal, Proposals};
 use yuba_report::view::{Action, DiagnosticView, Place};
 
 use crate::Project;
@@ -36,6 +42,7 @@ pub struct App {
     stage: Stage,
     project: Rc<Project>,
     is_unsaved: bool,
+    ephemeral: ephemeral::Ephemeral,
     /// The project as it was before the delete, reset, fresh start or change to the cloud that the notice tells of.
     undo: Option<Rc<Project>>,
     /// The project that the worker is planning.
@@ -55,6 +62,7 @@ pub struct App {
     selection: Option<Selection>,
     /// The one on show where there is room for only one.
     pane: Pane,
+    menu: Option<Menu>,
 }
 
 pub enum Message {
@@ -75,12 +83,22 @@ pub enum Message {
     GoTo(Place),
     Select(Selection, Option<Place>),
     ShowPane(Pane),
+    ShowMenu(Option<Menu>),
+}
+
+/// A dialog that the top bar opens.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Menu {
+    Examples,
+    /// With the one that an error asked for.
+    Proposals(Option<Proposal>),
 }
 
 /// A change to the project. New paths have passed [`Project::free_path`].
 pub enum Edit {
     Text { path: String, text: String },
     Variable { name: String, value: String },
+    Proposals(Proposals),
     AddFile(String),
     AddFolder(String),
     Rename { from: String, to: String },

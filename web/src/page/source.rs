@@ -28,7 +28,11 @@ impl Source {
     }
 
     pub fn is_example(&self) -> bool {
-        self.name == EXAMPLE
+        self.is(EXAMPLE)
+    }
+
+    pub fn is(&self, name: &str) -> bool {
+        self.name == name
     }
 
     /// The same for every way of writing one scenario's address.

@@ -29,6 +29,7 @@ impl App {
             stage: Stage::Opening,
             project: Rc::default(),
             is_unsaved: false,
+            ephemeral: Default::default(),
             undo: None,
             planning: None,
             pause: None,
@@ -41,6 +42,7 @@ impl App {
             reveal: None,
             selection: None,
             pane: Pane::Graph,
+            menu: None,
         }
     }
 
@@ -52,7 +54,9 @@ impl App {
             }
             Message::Fetched(Err(reason)) => self.fail(reason),
             Message::Worker(reply) => self.receive(link, *reply),
-            Message::SavedElsewhere(project) if self.stage == Stage::Editing => self.adopt(Rc::new(project)),
+            Message::SavedElsewhere(project) if self.stage == Stage::Editing => {
+                self.adopt(Rc::new(self.ephemeral.carry_over(&self.project, project)));
+            }
             Message::SavedElsewhere(_) => {}
             Message::Edit(edit) => self.edit(link, edit),
             Message::EditCloud { place, edit } => self.enqueue(Chore::EditCloud { place, edit }),
@@ -87,6 +91,7 @@ impl App {
                 place.iter().for_each(|place| self.go_to(place));
             }
             Message::ShowPane(pane) => self.pane = pane,
+            Message::ShowMenu(menu) => self.menu = menu,
         }
         if let (Some((_, autosave)), Some(path)) = (&self.source, &self.open_file) {
             autosave.save_open_file(path);
@@ -185,6 +190,7 @@ impl App {
             }
             Reply::Planned(planned) => {
                 let planned = Rc::new(planned);
+                self.keep_secrets_unsaved(&planned);
                 if !planned.errored {
                     self.last_good = Some(planned.clone());
                 }
@@ -269,6 +275,7 @@ impl App {
             Edit::Text { path, text } => _ = project.files.insert(path, text),
             Edit::Variable { name, value } if value.is_empty() => _ = project.variables.remove(&name),
             Edit::Variable { name, value } => _ = project.variables.insert(name, value),
+            Edit::Proposals(proposals) => project.proposals = proposals,
             Edit::AddFile(path) => {
                 project.files.entry(path.clone()).or_default();
                 (self.open_file, self.reveal) = (Some(path), Some(Rc::new(Reveal(0..0))));
@@ -319,7 +326,19 @@ impl App {
     }
 
     pub(super) fn save(&mut self) {
-        self.is_unsaved = !self.source.as_ref().is_some_and(|(_, autosave)| autosave.save(&self.project));
+        let project = self.ephemeral.storable(&self.project);
+        self.is_unsaved = !self.source.as_ref().is_some_and(|(_, autosave)| autosave.save(&project));
+    }
+
+    /// A value may have been saved before its variable was known to be ephemeral.
+    fn keep_secrets_unsaved(&mut self, planned: &Planned) {
+        self.ephemeral.release(&planned.variables, &self.project);
+        if self.ephemeral.learn(&planned.variables)
+            && let Some((_, autosave)) = &self.source
+            && let Ok(Some(saved)) = autosave.load()
+        {
+            autosave.save(&self.ephemeral.storable(&saved));
+        }
     }
 
     pub(super) fn tell(&mut self, text: impl Into<String>) {

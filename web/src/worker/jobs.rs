@@ -8,8 +8,9 @@ use yuba_engine::stack::{Progress, Receiver, StackPlan, UnitEvent};
 use yuba_engine::{Argument, PlanOptions};
 use yuba_lang::{Diagnostic, Diagnostics};
 use yuba_report::view::{self, DiagnosticView, Secrets, Summary};
-use yuba_sim::{Sandbox, Scenario, Step};
+use yuba_sim::{Run, Sandbox, Scenario, Step};
 
+use super::wording::adapt_to_page;
 use super::{cloud, order, orphans, packs, spared};
 use crate::Project;
 use crate::protocol::{Job, Planned, Reply, Variable};
@@ -36,7 +37,7 @@ pub async fn run(sandbox: &mut Sandbox, job: Job) -> Reply {
 
 async fn open(sandbox: &mut Sandbox, name: &str, text: &str) -> Result<Reply, Diagnostic> {
     let scenario = Scenario::parse(name, text)?;
-    sandbox.variables.clear();
+    (sandbox.variables, sandbox.proposals) = Default::default();
     let played = sandbox.load(&scenario).await;
     let problems = played.iter().flat_map(|step| errors(&step.diagnostics)).collect();
     let first_file = scenario.steps.iter().find_map(|step| match step {
@@ -44,7 +45,8 @@ async fn open(sandbox: &mut Sandbox, name: &str, text: &str) -> Result<Reply, Di
         _ => None,
     });
     let project = Project {
-        variables: last_variables(&scenario),
+        variables: last_run(&scenario).map(given_variables).unwrap_or_default(),
+        proposals: last_run(&scenario).and_then(|run| run.proposals.clone()).unwrap_or_default(),
         description: scenario.description,
         files: sandbox.files.clone(),
         world: sandbox.save(),
@@ -53,17 +55,20 @@ async fn open(sandbox: &mut Sandbox, name: &str, text: &str) -> Result<Reply, Di
     Ok(Reply::Opened { project, first_file, problems })
 }
 
-/// The page plans on from where the scenario ends, so it takes over the last run's `-var` values.
-fn last_variables(scenario: &Scenario) -> BTreeMap<String, String> {
-    let arguments = scenario.steps.iter().rev().find_map(|step| match step {
-        Step::Run(run) => Some(&run.arguments),
+/// The page plans on from where the scenario ends, so it takes over this run's `-var` values and proposals.
+fn last_run(scenario: &Scenario) -> Option<&Run> {
+    scenario.steps.iter().rev().find_map(|step| match step {
+        Step::Run(run) => Some::<&Run>(run),
         _ => None,
-    });
+    })
+}
+
+fn given_variables(run: &Run) -> BTreeMap<String, String> {
     let assignment = |argument: &Argument| match argument {
         Argument::Variable(text) => text.split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned())),
         Argument::File(_) => None,
     };
-    arguments.into_iter().flatten().filter_map(assignment).collect()
+    run.arguments.iter().filter_map(assignment).collect()
 }
 
 fn restore(sandbox: &mut Sandbox, world: &str) -> Result<(), Diagnostic> {
@@ -72,7 +77,7 @@ fn restore(sandbox: &mut Sandbox, world: &str) -> Result<(), Diagnostic> {
 }
 
 fn take_up(sandbox: &mut Sandbox, project: Project) -> Result<(), Diagnostic> {
-    (sandbox.files, sandbox.variables) = (project.files, project.variables);
+    (sandbox.files, sandbox.variables, sandbox.proposals) = (project.files, project.variables, project.proposals);
     restore(sandbox, &project.world)
 }
 
@@ -96,23 +101,15 @@ async fn plan(sandbox: &mut Sandbox, project: Project) -> Result<Reply, Diagnost
         orphans: orphans::find(sandbox, &plan).await,
         states: plan.units.iter().map(|unit| state(&unit.path)).collect(),
         variables: variables(&plan),
+        sends_write_only: sends_write_only(&plan),
         errored: plan.errored() && !is_empty,
     }))
 }
 
-/// Changes the messages that are written for a command line.
-fn adapt_to_page(problem: &mut DiagnosticView) {
-    match problem.summary.as_str() {
-        "No value for a required variable" if problem.help.contains("-var") => {
-            problem.help = "Set it under Variables, below the editor, or give it a `default`.".into();
-        }
-        "No pack for this provider" => {
-            problem.help =
-                "Check its name, or run `yuba provider capture NAME` and add the pack that it writes.".into();
-        }
-        "No units found" => problem.is_error = false,
-        _ => {}
-    }
+fn sends_write_only(plan: &StackPlan) -> Vec<(String, String)> {
+    let changes = plan.units.iter().flat_map(|unit| unit.plan.changes.iter().map(move |change| (unit, change)));
+    let sending = changes.filter(|(_, change)| !change.write_only.is_empty());
+    sending.map(|(unit, change)| (unit.path.to_string(), change.address.to_string())).collect()
 }
 
 async fn apply(sandbox: &mut Sandbox, project: Project) -> Result<Reply, Diagnostic> {
@@ -152,9 +149,11 @@ fn variables(plan: &StackPlan) -> Vec<Variable> {
                 description: declared.description.as_deref().unwrap_or_default().to_owned(),
                 units: Vec::new(),
                 is_secret: false,
+                is_ephemeral: false,
             });
             variable.units.push(unit.path.to_string());
             variable.is_secret |= declared.sensitive || declared.ephemeral;
+            variable.is_ephemeral |= declared.ephemeral;
         }
     }
     variables.into_values().collect()

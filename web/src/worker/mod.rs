@@ -6,6 +6,7 @@ mod order;
 mod orphans;
 mod packs;
 mod spared;
+mod wording;
 
 use std::rc::Rc;
 

@@ -3,6 +3,8 @@
 use yuba_web::page::layout::{Layout, Rect, Shape, layout};
 
 const ROUNDING: f64 = 1e-6;
+const TALL: (f64, f64) = (400.0, 750.0);
+const WIDE: (f64, f64) = (1000.0, 400.0);
 
 struct Case {
     shapes: Vec<Shape>,
@@ -28,7 +30,7 @@ fn cases() -> impl Iterator<Item = Case> {
         let is_possible =
             |&(from, to): &(usize, usize)| from < to && !(shapes[from].is_last && shapes[from].lane == shapes[to].lane);
         let edges: Vec<_> = (0..count * 3).map(|_| (below(count), below(count))).filter(is_possible).collect();
-        Case { layout: layout(lanes, &shapes, &edges), shapes, edges }
+        Case { layout: layout(lanes, &shapes, &edges, [TALL, WIDE][below(2)]), shapes, edges }
     })
 }
 
@@ -74,9 +76,18 @@ fn edges_join_their_ends_and_pass_through_no_node() {
 }
 
 #[test]
+fn a_wide_rank_wraps_to_the_shape_of_the_pane() {
+    let shapes = [Shape { lane: 0, width: 170.0, height: 42.0, is_last: false }; 20];
+    for (width, height) in [TALL, WIDE] {
+        let placed = layout(1, &shapes, &[], (width, height));
+        assert!(placed.width <= width && placed.height <= height, "{} by {}", placed.width, placed.height);
+    }
+}
+
+#[test]
 fn a_cycle_is_still_placed() {
     let shape = Shape { lane: 0, width: 100.0, height: 44.0, is_last: false };
-    let placed = layout(1, &[shape; 3], &[(0, 1), (1, 0), (2, 2)]);
+    let placed = layout(1, &[shape; 3], &[(0, 1), (1, 0), (2, 2)], TALL);
     assert!(!overlap(&placed.nodes[0], &placed.nodes[1]));
     assert!(placed.routes.iter().all(Vec::is_empty));
 }

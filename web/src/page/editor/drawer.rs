@@ -7,8 +7,8 @@ use yew::prelude::*;
 use yuba_report::view::DiagnosticView;
 
 use crate::Project;
-use crate::page::{Edit, Message, PackMessage, counted, unit_name};
-use crate::protocol::{Planned, Variable, is_about_a_pack};
+use crate::page::{Edit, Menu, Message, PackMessage, counted, unit_name};
+use crate::protocol::{Planned, Variable, is_about_a_pack, missing_proposal};
 
 /// More would bury the first ones, which are usually the cause.
 const MAX_PROBLEMS: usize = 50;
@@ -61,12 +61,17 @@ pub fn problem(problem: &DiagnosticView, send: Option<&Callback<Message>>) -> Ht
                     { "Add a pack" }
                 </button>
             }
+            if let Some((send, proposal)) = send.zip(missing_proposal(problem)) {
+                <button class="link" onclick={send.reform(move |_| Message::ShowMenu(Some(Menu::Proposals(Some(proposal)))))}>
+                    { "Show the switch" }
+                </button>
+            }
         </li>
     }
 }
 
 /// A message, with what it puts between backticks set as code.
-fn prose(text: &str) -> Html {
+pub fn prose(text: &str) -> Html {
     if !text.matches('`').count().is_multiple_of(2) {
         return html! { { text } };
     }
@@ -88,7 +93,10 @@ fn variables(project: &Project, planned: &Planned, send: &Callback<Message>) -> 
         let units: Vec<&str> = variable.units.iter().map(|path| unit_name(path)).collect();
         html! {
             <label key={variable.name.clone()}>
-                <span><code>{ &variable.name }</code><small>{ units.join(", ") }</small></span>
+                <span>
+                    <code>{ &variable.name }</code>
+                    <small>{ units.join(", ") }{ if variable.is_ephemeral { "; ephemeral, so not saved" } else { "" } }</small>
+                </span>
                 <input type={if variable.is_secret { "password" } else { "text" }} {value} {oninput}
                     aria-label={variable.name.clone()} placeholder={variable.description.clone()}
                     autocapitalize="off" autocomplete="off" spellcheck="false" />

@@ -12,7 +12,7 @@ use super::{Edit, Message, Reveal};
 use crate::Project;
 use crate::protocol::Planned;
 
-pub(super) use drawer::problem;
+pub(super) use drawer::{problem, prose};
 
 /// The files that a plan reads without being told to.
 const KNOWN_ENDINGS: [&str; 7] = [".tf", ".tofu", ".tf.json", ".tofu.json", ".tfvars", ".tfvars.json", ".hcl"];

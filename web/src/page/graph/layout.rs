@@ -3,15 +3,25 @@
 //! An edge bends only in the gaps between rows, and crosses a row through a slot kept free for it. So no edge
 //! passes through a node, whether it stays in its lane or not. General layout libraries cannot keep lanes as bands.
 
-const ROW_GAP: f64 = 26.0;
-const NODE_GAP: f64 = 14.0;
-const SLOT_WIDTH: f64 = 4.0;
-const LANE_PADDING: f64 = 14.0;
+use super::rows::rows;
+use super::viewport::scale;
+
+const ROW_GAP: f64 = 24.0;
+/// Between any two cells of a row.
+pub(super) const GAP: f64 = 3.0;
+/// Added to a node's width, since nodes need more air than edges do.
+pub(super) const NODE_MARGIN: f64 = 8.0;
+pub(super) const SLOT_WIDTH: f64 = 4.0;
+const LANE_PADDING: f64 = 10.0;
 const LANE_HEADING: f64 = 30.0;
 const LANE_GAP: f64 = 14.0;
 const MIN_LANE_WIDTH: f64 = 360.0;
 /// Rounds of pulling each node towards its neighbours.
 const SWEEPS: usize = 4;
+/// The widths to try, as multiples of the width at which the nodes would just fill the pane.
+const WIDTHS: [f64; 10] = [3.0, 2.2, 1.8, 1.55, 1.35, 1.2, 1.1, 1.0, 0.9, 0.75];
+/// Wrapping blurs what depends on what, so a narrower layout must be this much larger on screen to win.
+const WORTHWHILE: f64 = 1.03;
 
 /// A node to place.
 #[derive(Clone, Copy, Debug)]
@@ -68,13 +78,31 @@ struct Row {
 }
 
 /// Lanes are numbered from the top. Edges go from a dependency to its dependent.
-pub fn layout(lane_count: usize, shapes: &[Shape], edges: &[(usize, usize)]) -> Layout {
-    let mut rows = rows(lane_count, shapes, edges);
+/// Rows wrap so that the picture is as large as it can be in a pane of this width and height.
+pub fn layout(lane_count: usize, shapes: &[Shape], edges: &[(usize, usize)], pane: (f64, f64)) -> Layout {
+    let area: f64 = shapes.iter().map(|shape| (shape.width + NODE_MARGIN) * (shape.height + ROW_GAP)).sum();
+    let snug = (area * pane.0 / pane.1).sqrt().max(MIN_LANE_WIDTH);
+    let size = |layout: &Layout| scale((layout.width, layout.height), pane);
+    let mut wrappings = WIDTHS.map(|factor| rows(lane_count, shapes, edges, snug * factor)).to_vec();
+    wrappings.dedup();
+    let layouts = wrappings.into_iter().map(|rows| arrange(lane_count, shapes, edges, rows));
+    layouts.reduce(|best, next| if size(&next) > size(&best) * WORTHWHILE { next } else { best }).unwrap_or_default()
+}
+
+fn arrange(lane_count: usize, shapes: &[Shape], edges: &[(usize, usize)], rows: Vec<Vec<usize>>) -> Layout {
+    let row = |cells: Vec<usize>| Row {
+        lane: shapes[cells[0]].lane,
+        top: 0.0,
+        height: cells.iter().map(|&node| shapes[node].height).fold(0.0, f64::max),
+        cells,
+    };
+    let mut rows: Vec<Row> = rows.into_iter().map(row).collect();
     let mut row_of = vec![0; shapes.len()];
     for (index, row) in rows.iter().enumerate() {
         row.cells.iter().for_each(|&node| row_of[node] = index);
     }
-    let mut cells: Vec<Cell> = shapes.iter().map(|shape| Cell { width: shape.width, ..Cell::default() }).collect();
+    let mut cells: Vec<Cell> =
+        shapes.iter().map(|shape| Cell { width: shape.width + NODE_MARGIN, ..Cell::default() }).collect();
     let slots = connect(&mut cells, &mut rows, &row_of, edges);
     let width = spread(&mut cells, &mut rows);
     let lanes = stack(&mut rows, lane_count, width);
@@ -109,44 +137,6 @@ pub fn layout(lane_count: usize, shapes: &[Shape], edges: &[(usize, usize)]) -> 
     Layout { width, height: lanes.last().map_or(0.0, |lane| lane.y + lane.height), lanes, nodes, routes }
 }
 
-/// The length of the longest chain of dependencies above each node, within its lane.
-fn depths(shapes: &[Shape], edges: &[(usize, usize)]) -> Vec<usize> {
-    let mut dependents = vec![Vec::new(); shapes.len()];
-    let mut waiting = vec![0; shapes.len()];
-    for &(from, to) in edges.iter().filter(|&&(from, to)| shapes[from].lane == shapes[to].lane) {
-        dependents[from].push(to);
-        waiting[to] += 1;
-    }
-    let mut depths = vec![0; shapes.len()];
-    let mut ready: Vec<usize> = (0..shapes.len()).filter(|&node| waiting[node] == 0).collect();
-    while let Some(node) = ready.pop() {
-        for &dependent in &dependents[node] {
-            depths[dependent] = depths[dependent].max(depths[node] + 1);
-            waiting[dependent] -= 1;
-            if waiting[dependent] == 0 {
-                ready.push(dependent);
-            }
-        }
-    }
-    depths
-}
-
-/// One row for each depth in each lane. A crowded one wraps, to keep the picture from becoming a ribbon.
-fn rows(lane_count: usize, shapes: &[Shape], edges: &[(usize, usize)]) -> Vec<Row> {
-    let depths = depths(shapes, edges);
-    let level = |node: usize| (shapes[node].lane, if shapes[node].is_last { usize::MAX } else { depths[node] });
-    let mut order: Vec<usize> = (0..shapes.len()).filter(|&node| shapes[node].lane < lane_count).collect();
-    order.sort_by_key(|&node| level(node));
-    let row_length = (shapes.len() / 2).isqrt().max(3);
-    let row = |nodes: &[usize]| Row {
-        lane: shapes[nodes[0]].lane,
-        cells: nodes.to_vec(),
-        top: 0.0,
-        height: nodes.iter().map(|&node| shapes[node].height).fold(0.0, f64::max),
-    };
-    order.chunk_by(|&a, &b| level(a) == level(b)).flat_map(|level| level.chunks(row_length)).map(row).collect()
-}
-
 /// Links the cells of neighbouring rows, adding slots. Returns each node's slots, which all of its edges share.
 fn connect(cells: &mut Vec<Cell>, rows: &mut [Row], row_of: &[usize], edges: &[(usize, usize)]) -> Vec<Vec<usize>> {
     let mut slots: Vec<Vec<usize>> = vec![Vec::new(); row_of.len()];
@@ -169,7 +159,7 @@ fn connect(cells: &mut Vec<Cell>, rows: &mut [Row], row_of: &[usize], edges: &[(
 
 /// Orders each row and sets its cells' centres. Returns the width of the picture.
 fn spread(cells: &mut [Cell], rows: &mut [Row]) -> f64 {
-    let extent = |row: &Row| row.cells.iter().map(|&cell| cells[cell].width + NODE_GAP).sum::<f64>() - NODE_GAP;
+    let extent = |row: &Row| row.cells.iter().map(|&cell| cells[cell].width + GAP).sum::<f64>() - GAP;
     let room = rows.iter().map(extent).fold(MIN_LANE_WIDTH - 2.0 * LANE_PADDING, f64::max);
     cells.iter_mut().for_each(|cell| cell.centre = LANE_PADDING + room / 2.0);
     for _ in 0..SWEEPS {
@@ -195,14 +185,14 @@ fn settle(cells: &mut [Cell], row: &mut Row, room: f64, neighbours: fn(&Cell) ->
     let mut left = LANE_PADDING;
     for (cell, wish) in wishes {
         cells[cell].centre = left + cells[cell].width / 2.0;
-        left += cells[cell].width + NODE_GAP;
+        left += cells[cell].width + GAP;
         let (mut total, mut count) = (wish - cells[cell].centre, 1);
         while let Some(run) = runs.pop_if(|run| run.0 / run.1 as f64 > total / count as f64) {
             (total, count) = (total + run.0, count + run.1);
         }
         runs.push((total, count));
     }
-    let slack = (room + LANE_PADDING + NODE_GAP - left).max(0.0);
+    let slack = (room + LANE_PADDING + GAP - left).max(0.0);
     let shifts = runs.into_iter().flat_map(|(total, count)| std::iter::repeat_n(total / count as f64, count));
     row.cells.iter().zip(shifts).for_each(|(&cell, shift)| cells[cell].centre += shift.clamp(0.0, slack));
 }

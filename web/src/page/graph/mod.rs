@@ -1,17 +1,29 @@
 //! The Graph pane: a lane for each statefile, a node for each block, and a legend.
 
+mod face;
 pub mod layout;
+mod marks;
 mod picture;
+mod rows;
 mod viewport;
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use gloo::events::EventListener;
+use gloo::utils::window;
+use web_sys::Element;
 use yew::prelude::*;
 use yuba_report::text::symbol;
 use yuba_report::view::{Action, Place};
 
 use super::{Freshness, Selection, action_name};
 use crate::protocol::Planned;
+use face::{Absence, Face};
+
+/// About what the heading and the legend take, in pixels. Measuring the legend would let the picture resize its own room.
+const TRIM_HEIGHT: f64 = 120.0;
+const MIN_ROOM: f64 = 100.0;
 
 #[derive(Properties, PartialEq)]
 pub(super) struct Props {
@@ -24,9 +36,11 @@ pub(super) struct Props {
 #[component]
 pub(super) fn GraphPane(Props { planned, freshness, selection, on_select }: &Props) -> Html {
     let planned = planned.clone().unwrap_or_default();
-    let picture = use_memo(planned.clone(), |planned| picture::Picture::of(&planned.stack));
+    let pane = use_node_ref();
+    let room = use_room(pane.clone());
+    let picture = use_memo((planned.clone(), room), |(planned, room)| picture::Picture::of(planned, *room));
     html! {
-        <section class="pane graph" aria-label="Graph" data-freshness={freshness.name()}>
+        <section ref={pane} class="pane graph" aria-label="Graph" data-freshness={freshness.name()}>
             <header>
                 <h2>{ "Graph" }</h2>
                 if picture.hidden > 0 {
@@ -50,12 +64,44 @@ pub(super) fn GraphPane(Props { planned, freshness, selection, on_select }: &Pro
                     <p>{ "Resources, variables and outputs appear here, in one lane for each statefile." }</p>
                 </div>
             }
-            { legend() }
+            { legend(&picture.faces) }
         </section>
     }
 }
 
-fn legend() -> Html {
+/// The width and height that the pane has for its picture.
+#[hook]
+fn use_room(pane: NodeRef) -> (f64, f64) {
+    let room = use_state_eq(|| (MIN_ROOM, MIN_ROOM));
+    let setter = room.setter();
+    use_effect_with((), move |()| {
+        let measure = move || {
+            if let Some(area) = pane.cast::<Element>().map(|pane| pane.get_bounding_client_rect()) {
+                setter.set((area.width().max(MIN_ROOM), (area.height() - TRIM_HEIGHT).max(MIN_ROOM)));
+            }
+        };
+        measure();
+        let listener = EventListener::new(&window(), "resize", move |_| measure());
+        move || drop(listener)
+    });
+    *room
+}
+
+/// The rarer signs are explained only while the picture has them.
+fn legend(faces: &[Face]) -> Html {
+    let absent = |absence: Absence, class: &'static str, name: &'static str| {
+        html! {
+            if faces.iter().any(|face| face.absence == Some(absence)) {
+                <li><svg {class} viewBox="0 0 24 12" aria-hidden="true">
+                    <rect class="box" x="1" y="1" width="22" height="10" rx="3" />
+                </svg>{ name }</li>
+            }
+        }
+    };
+    let marks = faces.iter().flat_map(|face| &face.marks).collect::<BTreeSet<_>>().into_iter().map(|mark| {
+        let (class, word, meaning) = mark.wording();
+        html! { <li><code {class}>{ word }</code>{ meaning }</li> }
+    });
     let action = |action: Action| {
         let name = action_name(action);
         html! { <li class={name}><span class="symbol">{ symbol(action) }</span>{ name }</li> }
@@ -68,6 +114,9 @@ fn legend() -> Html {
             { for [Action::Create, Action::Update, Action::DeleteThenCreate, Action::Delete, Action::Read].map(action) }
             { edge("line", "known value") }
             { edge("line unknown", "unknown until applied") }
+            { absent(Absence::Off, "swatch ghost", "switched off") }
+            { absent(Absence::Deferred, "swatch waiting deferred", "deferred to a later plan") }
+            { for marks }
         </ul>
     }
 }

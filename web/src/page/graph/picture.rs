@@ -3,54 +3,55 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 
-use unicode_width::UnicodeWidthStr;
 use yew::prelude::*;
-use yuba_report::text::symbol;
-use yuba_report::view::{Action, Edge, Graph, Lane, Node, NodeKind, Place, StackView};
+use yuba_report::view::{Action, Edge, Graph, Lane, Node, Place};
 
+use super::face::{Absence, Face, LINE_HEIGHT, MARK_SEPARATOR, shortened};
 use super::layout::{Layout, Rect, Shape, Stretch, layout};
-use crate::page::{Selection, action_name, counted, unit_name};
+use super::marks::Marks;
+use crate::page::{Selection, unit_name};
+use crate::protocol::Planned;
 
 /// Past this many nodes the picture is neither legible nor quick. Those that change are kept first.
 const MAX_NODES: usize = 300;
-const MAX_LABEL_CHARACTERS: usize = 44;
-/// Labels are monospaced, so their width is known without measuring. See `.node text` in graph.css.
-const CHARACTER_WIDTH: f64 = 7.3;
-const PADDING: f64 = 11.0;
 /// How far apart known and unknown edges run where they share a slot.
-const UNKNOWN_OFFSET: f64 = 4.0;
-const NOT_PLANNED: &str = "not planned";
+const UNKNOWN_OFFSET: f64 = 3.5;
 
 pub struct Picture {
     graph: Graph,
-    /// For each lane, whether errors cut its plan short.
-    errored: Vec<bool>,
+    /// One for each node.
+    pub faces: Vec<Face>,
     pub layout: Layout,
     pub hidden: usize,
 }
 
 impl Picture {
-    pub fn of(StackView { graph: whole, units, .. }: &StackView) -> Picture {
-        let errored: Vec<bool> = units.iter().map(|unit| unit.plan.errored).collect();
-        let graph = trimmed(whole);
-        let shapes: Vec<Shape> = graph.nodes.iter().map(|node| shape(node, is_unplanned(node, &errored))).collect();
+    /// For a pane of this width and height.
+    pub fn of(planned: &Planned, pane: (f64, f64)) -> Picture {
+        let (graph, marks) = (trimmed(&planned.stack.graph), Marks::of(planned));
+        let face = |node: &Node| {
+            let unit = &planned.stack.units[node.lane];
+            Face::of(node, marks.on(&unit.path, node), unit.plan.errored, false)
+        };
+        let faces: Vec<Face> = graph.nodes.iter().map(face).collect();
+        let shapes: Vec<Shape> = graph.nodes.iter().zip(&faces).map(|(node, face)| face.shape(node)).collect();
         let edges: Vec<(usize, usize)> = graph.edges.iter().map(|edge| (edge.from, edge.to)).collect();
-        let layout = layout(graph.lanes.len(), &shapes, &edges);
-        Picture { hidden: whole.nodes.len() - graph.nodes.len(), graph, errored, layout }
+        let layout = layout(graph.lanes.len(), &shapes, &edges, pane);
+        Picture { hidden: planned.stack.graph.nodes.len() - graph.nodes.len(), graph, faces, layout }
     }
 
     pub fn draw(&self, selection: Option<&Selection>, on_select: &Callback<(Selection, Option<Place>)>) -> Html {
         let lanes = || self.graph.lanes.iter().zip(&self.layout.lanes);
         let band = |(_, area): (&Lane, &Rect)| rectangle("lane", area, 10.0);
         let edges = self.graph.edges.iter().zip(&self.layout.routes);
-        let nodes = self.graph.nodes.iter().zip(&self.layout.nodes);
+        let nodes = self.graph.nodes.iter().zip(&self.faces).zip(&self.layout.nodes);
         html! {
             <>
                 <defs>{ arrowhead("arrow") }{ arrowhead("arrow-unknown") }</defs>
                 <g>{ for lanes().map(band) }</g>
                 <g>{ for edges.map(|(edge, route)| self.edge(edge, route)) }</g>
                 <g>{ for lanes().map(|(lane, area)| heading(lane, area)) }</g>
-                <g>{ for nodes.map(|(node, area)| self.node(node, area, selection, on_select)) }</g>
+                <g>{ for nodes.map(|((node, face), area)| self.node(node, face, area, selection, on_select)) }</g>
             </>
         }
     }
@@ -61,7 +62,8 @@ impl Picture {
             "edge",
             "line",
             edge.is_unknown.then_some("unknown"),
-            (from.lane != to.lane).then_some("crossing")
+            (from.lane != to.lane).then_some("crossing"),
+            [edge.from, edge.to].iter().any(|&end| self.faces[end].absence == Some(Absence::Off)).then_some("faded"),
         );
         let value = if edge.is_unknown { ", unknown until applied" } else { "" };
         html! {
@@ -74,6 +76,7 @@ impl Picture {
     fn node(
         &self,
         node: &Node,
+        face: &Face,
         area: &Rect,
         selection: Option<&Selection>,
         on_select: &Callback<(Selection, Option<Place>)>,
@@ -84,16 +87,15 @@ impl Picture {
             instances: node.instances.iter().map(|(address, _)| address.clone()).collect(),
         };
         let is_selected = selection.is_some_and(|other| (&other.unit, &other.address) == (&this.unit, &this.address));
-        let is_unplanned = is_unplanned(node, &self.errored);
         let class = classes!(
             "node",
-            action_name(node.action),
-            is_value(node).then_some("value"),
-            (is_unplanned || node.disabled_by.is_some()).then_some("ghost"),
+            face.tone,
+            face.caption.is_none().then_some("value"),
+            face.absence.map(|absence| if absence == Absence::Deferred { "waiting" } else { "ghost" }),
             is_selected.then_some("selected"),
         );
-        let fate = if is_unplanned { NOT_PLANNED } else { action_name(node.action) };
-        let description = format!("{} in {}: {fate}", node.address, unit_name(&this.unit));
+        let description = format!("{} in {}: {}", node.address, unit_name(&this.unit), face.fate);
+        let marks = (!face.marks.is_empty()).then(|| face.mark_words().join(", "));
         let place = node.place.clone();
         let select = on_select.reform(move |()| (this.clone(), place.clone()));
         let onclick = select.reform(|_| ());
@@ -104,21 +106,34 @@ impl Picture {
                 select.emit(());
             }
         };
-        let (label, caption) = labels(node, is_unplanned);
-        let x = (area.x + area.width / 2.0).to_string();
         html! {
-            <g {class} role="button" tabindex="0" aria-label={description.clone()} {onclick} {onkeydown}>
+            <g {class} role="button" tabindex="0" aria-label={description.clone()} aria-description={marks}
+                {onclick} {onkeydown}>
                 <title>{ description }</title>
-                { rectangle("box", area, if is_value(node) { area.height / 2.0 } else { 7.0 }) }
-                if let Some(caption) = caption {
-                    <text x={x.clone()} y={(area.y + 18.0).to_string()}>{ label }</text>
-                    <text class="caption" {x} y={(area.y + 35.0).to_string()}>{ caption }</text>
-                } else {
-                    <text {x} y={(area.y + 16.0).to_string()}>{ label }</text>
-                }
+                { rectangle("box", area, if face.caption.is_none() { area.height / 2.0 } else { 7.0 }) }
+                { writing(face, area) }
             </g>
         }
     }
+}
+
+fn writing(face: &Face, area: &Rect) -> Html {
+    let marks = face.marks.iter().enumerate().map(|(index, mark)| {
+        let (class, word, _) = mark.wording();
+        html! { <>{ if index > 0 { MARK_SEPARATOR } else { "" } }<tspan {class}>{ word }</tspan></> }
+    });
+    let lines = [
+        Some(("label", html! { { &face.label } })),
+        face.caption.as_ref().map(|text| ("caption", html! { { text } })),
+        face.condition.as_ref().map(|text| ("condition", html! { { text } })),
+        (!face.marks.is_empty()).then(|| ("marks", marks.collect())),
+    ];
+    let first = area.y + if face.caption.is_some() { 17.0 } else { 16.0 };
+    let line = |(index, (class, text)): (usize, (&'static str, Html))| {
+        let (x, y) = (area.x + area.width / 2.0, first + index as f64 * LINE_HEIGHT);
+        html! { <text {class} x={x.to_string()} y={y.to_string()}>{ text }</text> }
+    };
+    lines.into_iter().flatten().enumerate().map(line).collect()
 }
 
 fn trimmed(whole: &Graph) -> Graph {
@@ -133,56 +148,6 @@ fn trimmed(whole: &Graph) -> Graph {
         nodes: kept.iter().map(|&node| whole.nodes[node].clone()).collect(),
         edges: whole.edges.iter().filter_map(edge).collect(),
     }
-}
-
-/// Variables and outputs, which are drawn small.
-fn is_value(node: &Node) -> bool {
-    matches!(node.kind, NodeKind::Variable | NodeKind::Output)
-}
-
-/// Whether errors kept the plan from reaching a resource.
-fn is_unplanned(node: &Node, errored: &[bool]) -> bool {
-    let is_blank = node.instances.is_empty() && node.disabled_by.is_none();
-    is_blank && matches!(node.kind, NodeKind::Resource | NodeKind::Data) && errored.get(node.lane) == Some(&true)
-}
-
-/// A node's name, and under a resource's what happens to it.
-fn labels(node: &Node, is_unplanned: bool) -> (String, Option<String>) {
-    let marked = |text: &str| format!("{} {text}", symbol(node.action)).trim_start().to_owned();
-    if is_value(node) {
-        return (marked(&shortened(&node.address)), None);
-    }
-    let action = marked(action_name(node.action));
-    let affected = node.instances.iter().filter(|(_, action)| *action == node.action).count();
-    let caption = match (&node.disabled_by, node.instances.len()) {
-        _ if is_unplanned => NOT_PLANNED.into(),
-        (Some(condition), _) if node.action == Action::NoOp => format!("off: {condition}"),
-        _ if node.kind == NodeKind::Ephemeral => "never stored".into(),
-        (_, 0) if node.kind == NodeKind::Resource => "no instances".into(),
-        (_, 0 | 1) => action,
-        (_, all) if all == affected => format!("{action}, {}", counted(all, "instance")),
-        (_, all) => format!("{action}, {affected} of {all}"),
-    };
-    (shortened(&node.address), Some(shortened(&caption)))
-}
-
-/// Keeps the end, which is what tells long addresses apart.
-fn shortened(text: &str) -> String {
-    match text.chars().count().checked_sub(MAX_LABEL_CHARACTERS) {
-        None | Some(0) => text.to_owned(),
-        Some(excess) => std::iter::once('…').chain(text.chars().skip(excess + 1)).collect(),
-    }
-}
-
-fn shape(node: &Node, is_unplanned: bool) -> Shape {
-    // Room for a symbol or a common caption is kept whatever the action, so that nodes stay put as the plan changes.
-    let name = shortened(&node.address).width();
-    let (characters, height) = match labels(node, is_unplanned) {
-        (_, Some(caption)) => (name.max(caption.width()).max(14), 44.0),
-        (label, None) => (label.width().max(name + usize::from(node.kind == NodeKind::Output) * 2), 24.0),
-    };
-    let width = characters as f64 * CHARACTER_WIDTH + 2.0 * PADDING;
-    Shape { lane: node.lane, width, height, is_last: node.kind == NodeKind::Output }
 }
 
 /// An SVG path along a route, `offset` to its right.

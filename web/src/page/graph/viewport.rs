@@ -3,9 +3,9 @@
 use web_sys::Element;
 use yew::prelude::*;
 
-const MARGIN: f64 = 14.0;
+const MARGIN: f64 = 8.0;
 /// A smaller picture is not blown up to fill the pane.
-const MIN_SIZE: (f64, f64) = (400.0, 560.0);
+const MIN_SIZE: (f64, f64) = (380.0, 420.0);
 const ZOOM_RANGE: (f64, f64) = (0.5, 40.0);
 const ZOOM_STEP: f64 = 1.3;
 /// A pointer that has moved fewer pixels than this may still be a click.
@@ -47,8 +47,18 @@ fn distance(a: Point, b: Point) -> f64 {
     (a.0 - b.0).hypot(a.1 - b.1)
 }
 
+fn framed((width, height): Point) -> Point {
+    ((width + 2.0 * MARGIN).max(MIN_SIZE.0), (height + 2.0 * MARGIN).max(MIN_SIZE.1))
+}
+
 fn view_box(props: &Props) -> Point {
-    ((props.width + 2.0 * MARGIN).max(MIN_SIZE.0), (props.height + 2.0 * MARGIN).max(MIN_SIZE.1))
+    framed((props.width, props.height))
+}
+
+/// How much a picture of one size is magnified, at rest, in a pane of another.
+pub fn scale(picture: Point, pane: Point) -> f64 {
+    let (width, height) = framed(picture);
+    (pane.0 / width).min(pane.1 / height)
 }
 
 impl Viewport {

@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use web_sys::HtmlDialogElement;
 use yew::prelude::*;
 
 use super::{PackMessage, Shelf, browser};
+use crate::page::dialog::Dialog;
 use crate::page::editor::problem;
 use crate::page::{Message, counted};
 use crate::protocol::OwnPack;
@@ -18,27 +18,8 @@ pub(in crate::page) struct Props {
 
 #[component]
 pub(in crate::page) fn PacksDialog(Props { shelf, send }: &Props) -> Html {
-    let dialog = use_node_ref();
-    use_effect_with(shelf.is_open, {
-        let dialog = dialog.clone();
-        move |&is_open| match dialog.cast::<HtmlDialogElement>() {
-            Some(dialog) if is_open => _ = dialog.show_modal(),
-            Some(dialog) => dialog.close(),
-            None => {}
-        }
-    });
-    let close = || Message::Packs(PackMessage::Show(false));
-    html! {
-        <dialog ref={dialog} class="packs" aria-label="Packs" onclose={send.reform(move |_| close())}>
-            if shelf.is_open {
-                <header>
-                    <h2>{ "Packs" }</h2>
-                    <button class="quiet" aria-label="Close" onclick={send.reform(move |_| close())}>{ "×" }</button>
-                </header>
-                { content(shelf, send) }
-            }
-        </dialog>
-    }
+    let on_close = send.reform(|()| Message::Packs(PackMessage::Show(false)));
+    html! { <Dialog name="Packs" is_open={shelf.is_open} {on_close}>{ content(shelf, send) }</Dialog> }
 }
 
 fn content(shelf: &Shelf, send: &Callback<Message>) -> Html {

@@ -4,21 +4,23 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use yew::prelude::*;
-use yuba_report::text::{Fold, change_lines, output_lines, symbol};
-use yuba_report::view::{ChangeView, Field, Shape, Summary, UnitView};
+use yuba_report::text::output_lines;
+use yuba_report::view::{ChangeView, Proposal, Summary, UnitView};
 
 use super::TabProps;
 use super::card::{Card, Paged, listing};
-use crate::page::{Selection, action_name, counted, unit_name};
+use super::change::{card, is_kept};
+use crate::page::editor::problem;
+use crate::page::{Message, Selection, counted, proposals, unit_name};
 use crate::protocol::Planned;
 
 /// In a longer plan the cards start folded, so that it reads as a list.
 const MAX_OPEN_CARDS: usize = 20;
-/// So few are not worth hiding.
-const MAX_PROVIDED_ATTRIBUTES: usize = 3;
+/// The editor lists the rest.
+const MAX_WARNINGS: usize = 20;
 
 #[component]
-pub(super) fn Changes(TabProps { planned, selection }: &TabProps) -> Html {
+pub(super) fn Changes(TabProps { planned, selection, send }: &TabProps) -> Html {
     let units = planned.stack.units.iter().enumerate();
     let told = units.filter(|(_, unit)| unit.plan.has_changes || !unit.plan.changes.is_empty() || has_drift(unit));
     let told: Vec<Html> = told.map(|(index, _)| unit(planned, index, selection)).collect();
@@ -27,14 +29,36 @@ pub(super) fn Changes(TabProps { planned, selection }: &TabProps) -> Html {
             if planned.has_changes() {
                 { summary(planned) }
             } else if !planned.errored {
-                <div class="empty">
+                <div class={classes!("empty", (!told.is_empty()).then_some("brief"))}>
                     <h3>{ "No changes" }</h3>
-                    <p>{ "Everything that the configuration manages is up to date. Edit a file, and the plan follows." }</p>
+                    <p>{ why_no_changes(planned) }</p>
                 </div>
             }
+            { warnings(planned, send) }
             { for told }
             { guesses(planned) }
         </>
+    }
+}
+
+fn why_no_changes(planned: &Planned) -> &'static str {
+    let changes = planned.stack.units.iter().flat_map(|unit| &unit.plan.changes);
+    if changes.flat_map(|change| &change.notes).any(|note| note.proposal == Proposal::IgnoreDrift) {
+        "What was changed outside is kept, as listed below. An edit to the configuration would still apply."
+    } else {
+        "Everything that the configuration manages is up to date. Edit a file, and the plan follows."
+    }
+}
+
+fn warnings(planned: &Planned, send: &Callback<Message>) -> Html {
+    let warnings: Vec<_> = planned.stack.diagnostics.iter().filter(|problem| !problem.is_error).collect();
+    html! {
+        if !warnings.is_empty() && !planned.stack.units.is_empty() {
+            <details class="warnings warning" open={warnings.len() <= 2}>
+                <summary>{ counted(warnings.len(), "warning") }</summary>
+                <ul class="problems">{ for warnings.iter().take(MAX_WARNINGS).map(|each| problem(each, Some(send))) }</ul>
+            </details>
+        }
     }
 }
 
@@ -83,75 +107,41 @@ fn unit(planned: &Rc<Planned>, index: usize, selection: &Option<Selection>) -> H
     let UnitView { path, plan, .. } = &planned.stack.units[index];
     let starts_open = planned.stack.units.iter().map(|unit| unit.plan.changes.len()).sum::<usize>() <= MAX_OPEN_CARDS;
     let selected = selection.clone().filter(|selection| selection.unit == *path);
-    let cards = |changes: fn(&UnitView) -> &[ChangeView]| {
-        let length = changes(&planned.stack.units[index]).len();
-        let (planned, selected) = (planned.clone(), selected.clone());
+    let section = |heading: Option<&'static str>, changes: Vec<&ChangeView>| {
+        let (changes, selected): (Vec<ChangeView>, _) = (changes.into_iter().cloned().collect(), selected.clone());
+        let length = changes.len();
         let item = move |number: usize| {
-            let change = &changes(&planned.stack.units[index])[number];
+            let change = &changes[number];
             card(change, starts_open, selected.as_ref().is_some_and(|block| block.instances.contains(&change.address)))
         };
-        html! { <Paged {length} {item} /> }
+        html! {
+            if length > 0 {
+                { for heading.map(|heading| html! { <h4>{ heading }</h4> }) }
+                <Paged {length} {item} />
+            }
+        }
     };
+    let (kept, acting): (Vec<_>, Vec<_>) = plan.changes.iter().partition(|change| is_kept(change));
+    let is_alone = kept.is_empty() && plan.drift.is_empty();
+    let graph = &planned.stack.graph;
+    let has_unknown_inputs = (graph.edges.iter())
+        .any(|edge| edge.is_unknown && graph.nodes[edge.to].lane == index && graph.nodes[edge.from].lane != index);
     let outputs = output_lines(&plan.outputs);
     html! {
         <div class="unit" key={path.clone()}>
-            <h3>{ unit_name(path) }</h3>
-            if !plan.drift.is_empty() {
-                <h4>{ "Changed outside the configuration" }</h4>
-                { cards(|unit| &unit.plan.drift) }
-                <h4>{ "Planned" }</h4>
-            }
-            { cards(|unit| &unit.plan.changes) }
+            <header>
+                <h3>{ unit_name(path) }</h3>
+                if has_unknown_inputs {
+                    { proposals::label(Proposal::UnknownInputs) }
+                }
+            </header>
+            { section(Some("Changed outside the configuration"), plan.drift.iter().collect()) }
+            { section(Some("Kept as it is"), kept) }
+            { section((!is_alone).then_some("Planned"), acting) }
             if !plan.outputs.is_empty() {
                 <Card tone="unchanged" title="Outputs" remark={counted(plan.outputs.len(), "change")} starts_open=true
                     body={move |()| listing(&outputs)} />
             }
         </div>
     }
-}
-
-fn card(change: &ChangeView, starts_open: bool, is_selected: bool) -> Html {
-    let shown = Rc::new(change.clone());
-    html! {
-        <Card key={format!("{} {}", change.address, change.headline)} tone={action_name(change.action)}
-            symbol={symbol(change.action)} title={change.address.clone()} remark={change.headline.clone()}
-            is_guess={change.is_guess} {starts_open} {is_selected}
-            body={move |()| html! { <ChangeDiff change={shown.clone()} /> }} />
-    }
-}
-
-#[derive(Properties, PartialEq)]
-struct DiffProps {
-    change: Rc<ChangeView>,
-}
-
-/// Starts without the dozens of attributes that a provider fills in by itself, which would bury the cause.
-#[component]
-fn ChangeDiff(DiffProps { change }: &DiffProps) -> Html {
-    let is_whole = use_state(|| false);
-    let mut shown = ChangeView::clone(change);
-    let mut hidden = 0;
-    if let Shape::Block(fields) = &mut shown.diff.shape
-        && !*is_whole
-        && fields.iter().filter(|field| is_left_to_provider(field)).count() > MAX_PROVIDED_ATTRIBUTES
-    {
-        hidden = fields.extract_if(.., |field| is_left_to_provider(field)).count();
-    }
-    let lines = change_lines(&shown, if *is_whole { Fold::Nothing } else { Fold::Unchanged });
-    html! {
-        <>
-            // The first line says what the card's title says.
-            { listing(lines.get(1..).unwrap_or_default()) }
-            if hidden > 0 {
-                <button class="link rest" onclick={move |_| is_whole.set(true)}>
-                    { format!("Show all, with {hidden} more that the provider decides") }
-                </button>
-            }
-        </>
-    }
-}
-
-fn is_left_to_provider(Field { name, diff, .. }: &Field) -> bool {
-    let after = if let Shape::Swap { after, .. } = &diff.shape { after } else { diff };
-    matches!(&after.shape, Shape::Unknown { causes } if causes.is_empty()) && !diff.forces_replacement && name != "id"
 }

@@ -1,8 +1,10 @@
 //! The Plan pane: a summary, then each unit's changes; or what each statefile holds; or the cloud.
 
 mod card;
+mod change;
 mod changes;
 mod cloud;
+mod secrets;
 mod state;
 
 use std::rc::Rc;
@@ -46,6 +48,7 @@ const TABS: [(Tab, &str); 3] = [(Tab::Changes, "Changes"), (Tab::State, "State")
 struct TabProps {
     planned: Rc<Planned>,
     selection: Option<Selection>,
+    send: Callback<Message>,
 }
 
 #[component]
@@ -57,8 +60,8 @@ pub(super) fn PlanPane(props: &Props) -> Html {
         html! { <button aria-pressed={is_shown.to_string()} onclick={move |_| shown.set(tab)}>{ name }</button> }
     };
     let content = match (planned.clone(), *shown) {
-        (Some(planned), Tab::Changes) => html! { <changes::Changes {planned} selection={selection.clone()} /> },
-        (Some(planned), Tab::State) => html! { <state::States {planned} selection={selection.clone()} /> },
+        (Some(planned), Tab::Changes) => html! { <changes::Changes {planned} selection={selection.clone()} {send} /> },
+        (Some(planned), Tab::State) => html! { <state::States {planned} selection={selection.clone()} {send} /> },
         (Some(planned), Tab::Cloud) => {
             let planned = props.latest.clone().unwrap_or(planned);
             html! { <cloud::Cloud {planned} selection={selection.clone()} {send} /> }

@@ -6,13 +6,13 @@ use yew::prelude::*;
 use yuba_report::text::instance_lines;
 use yuba_report::view::{InstanceView, OutputView, StateView};
 
-use super::TabProps;
 use super::card::{Card, Paged, listing};
+use super::{TabProps, secrets};
 use crate::page::{Selection, counted, unit_name};
 use crate::protocol::Planned;
 
 #[component]
-pub(super) fn States(TabProps { planned, selection }: &TabProps) -> Html {
+pub(super) fn States(TabProps { planned, selection, .. }: &TabProps) -> Html {
     let is_blank = |state: &StateView| state.instances.is_empty() && state.outputs.is_empty();
     if planned.orphans.is_empty() && planned.states.iter().all(is_blank) {
         return html! {
@@ -43,8 +43,12 @@ fn statefile(planned: &Rc<Planned>, index: usize, selection: &Option<Selection>)
     let selected = selection.clone().filter(|selection| Some(selection.unit.as_str()) == unit);
     let all = planned.clone();
     let item = move |number: usize| {
-        let instance = &stored(&all, index).2.instances[number];
-        card(instance, selected.as_ref().is_some_and(|block| block.instances.contains(&instance.address)))
+        let (unit, _, state) = stored(&all, index);
+        let instance = &state.instances[number];
+        let objects = all.cloud.objects.iter().filter(|object| object.is_newest && Some(object.unit.as_str()) == unit);
+        let own = objects.filter(|object| object.instance.address == instance.address && instance.deposed.is_none());
+        let unstored = own.flat_map(|object| object.fingerprints.keys().cloned()).collect();
+        card(instance, unstored, selected.as_ref().is_some_and(|block| block.instances.contains(&instance.address)))
     };
     let output = |output: &OutputView| html! { <div>{ format!("{} = {}", output.name, output.text) }</div> };
     let outputs = html! { <div class="lines">{ for state.outputs.iter().map(output) }</div> };
@@ -60,16 +64,20 @@ fn statefile(planned: &Rc<Planned>, index: usize, selection: &Option<Selection>)
     }
 }
 
-fn card(instance: &InstanceView, is_selected: bool) -> Html {
+/// `unstored` names the write-only attributes that the cloud has received for it.
+fn card(instance: &InstanceView, unstored: Vec<String>, is_selected: bool) -> Html {
     let remark = match &instance.deposed {
         Some(key) => format!("deposed object {key}"),
         None if instance.is_tainted => "tainted".into(),
         None => String::new(),
     };
     let shown = instance.clone();
+    let body = move |()| {
+        let lines = instance_lines(&shown);
+        html! { <>{ secrets::key(&lines, &unstored) }{ listing(lines.get(1..).unwrap_or_default()) }</> }
+    };
     html! {
         <Card key={format!("{} {remark}", instance.address)} tone="unchanged" title={instance.address.clone()}
-            remark={remark.clone()} {is_selected}
-            body={move |()| listing(instance_lines(&shown).get(1..).unwrap_or_default())} />
+            remark={remark.clone()} {is_selected} {body} />
     }
 }

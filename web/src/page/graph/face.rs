@@ -1,0 +1,114 @@
+//! What is written on a node, and the room that it takes.
+
+use std::collections::BTreeSet;
+
+use unicode_width::UnicodeWidthStr;
+use yuba_report::text::symbol;
+use yuba_report::view::{Action, Node, NodeKind};
+
+use super::layout::Shape;
+use super::marks::Mark;
+use crate::page::{action_name, counted};
+
+const MAX_LABEL_CHARACTERS: usize = 44;
+/// Labels are monospaced, so their width is known without measuring. See `.node text` in graph.css.
+const CHARACTER_WIDTH: f64 = 7.3;
+const PADDING: f64 = 9.0;
+pub const LINE_HEIGHT: f64 = 16.0;
+pub const MARK_SEPARATOR: &str = " · ";
+
+/// Why a node is not drawn solid.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Absence {
+    Off,
+    Deferred,
+    /// Errors kept the plan from reaching it.
+    Unplanned,
+}
+
+pub struct Face {
+    pub label: String,
+    /// What happens to a resource. Variables and outputs, which are drawn small, have none.
+    pub caption: Option<String>,
+    /// The condition that is false.
+    pub condition: Option<String>,
+    pub marks: BTreeSet<Mark>,
+    pub absence: Option<Absence>,
+    /// The style class that colours it.
+    pub tone: &'static str,
+    /// What happens to it, for a screen reader.
+    pub fate: String,
+}
+
+impl Face {
+    pub fn of(node: &Node, marks: BTreeSet<Mark>, is_lane_errored: bool, is_deferred: bool) -> Face {
+        let is_block = matches!(node.kind, NodeKind::Resource | NodeKind::Data);
+        let absence = match node.disabled_by {
+            Some(_) => Some(Absence::Off),
+            None if is_deferred => Some(Absence::Deferred),
+            None if is_block && is_lane_errored && node.instances.is_empty() => Some(Absence::Unplanned),
+            None => None,
+        };
+        let is_idle = node.action == Action::NoOp;
+        let fate = match (absence, node.kind) {
+            (Some(Absence::Off), _) if is_idle => "off",
+            (Some(Absence::Deferred), _) if is_idle => "deferred",
+            (Some(Absence::Unplanned), _) => "not planned",
+            (_, NodeKind::Ephemeral) => "never stored",
+            (_, NodeKind::Data) if is_idle => "read",
+            (_, NodeKind::Data) if node.action == Action::Read => "read at apply",
+            _ => action_name(node.action),
+        };
+        let marked = |text: &str| format!("{} {text}", symbol(node.action)).trim_start().to_owned();
+        let affected = node.instances.iter().filter(|(_, action)| *action == node.action).count();
+        let caption = match node.instances.len() {
+            _ if absence == Some(Absence::Deferred) && !is_idle => format!("{}, some deferred", marked(fate)),
+            _ if absence.is_some() => marked(fate),
+            0 if node.kind == NodeKind::Resource => "no instances".into(),
+            0 | 1 => marked(fate),
+            all if all == affected => format!("{}, {}", marked(fate), counted(all, "instance")),
+            all => format!("{}, {affected} of {all}", marked(fate)),
+        };
+        let condition = node.disabled_by.as_ref().map(|text| text.split_whitespace().collect::<Vec<_>>().join(" "));
+        let is_value = matches!(node.kind, NodeKind::Variable | NodeKind::Output);
+        Face {
+            label: if is_value { marked(&shortened(&node.address)) } else { shortened(&node.address) },
+            caption: (!is_value).then_some(caption),
+            fate: condition.as_ref().map_or_else(|| fate.into(), |text| format!("{fate}, needs {text}")),
+            condition: condition.map(|text| format!("needs {}", shortened(&text))),
+            tone: if is_idle && is_deferred { "deferred" } else { action_name(node.action) },
+            marks,
+            absence,
+        }
+    }
+
+    pub fn mark_words(&self) -> Vec<&'static str> {
+        self.marks.iter().map(|mark| mark.wording().1).collect()
+    }
+
+    pub fn shape(&self, node: &Node) -> Shape {
+        let marks = (!self.marks.is_empty()).then(|| self.mark_words().join(MARK_SEPARATOR));
+        let below: Vec<&String> = [&self.caption, &self.condition, &marks].into_iter().flatten().collect();
+        // Room for a symbol or a common caption is kept whatever the action, so that nodes stay put as the plan changes.
+        let least = match node.kind {
+            NodeKind::Variable => 0,
+            NodeKind::Output => shortened(&node.address).width() + 2,
+            _ => 14,
+        };
+        let characters = below.iter().map(|line| line.width()).fold(self.label.width().max(least), usize::max);
+        Shape {
+            lane: node.lane,
+            width: characters as f64 * CHARACTER_WIDTH + 2.0 * PADDING,
+            height: if below.is_empty() { 24.0 } else { 26.0 + below.len() as f64 * LINE_HEIGHT },
+            is_last: node.kind == NodeKind::Output,
+        }
+    }
+}
+
+/// Keeps the end, which is what tells long addresses apart.
+pub fn shortened(text: &str) -> String {
+    match text.chars().count().checked_sub(MAX_LABEL_CHARACTERS) {
+        None | Some(0) => text.to_owned(),
+        Some(excess) => std::iter::once('…').chain(text.chars().skip(excess + 1)).collect(),
+    }
+}

@@ -1,0 +1,77 @@
+//! One change's card: what proposals did to it, then its diff.
+
+use std::rc::Rc;
+
+use yew::prelude::*;
+use yuba_report::text::{Fold, change_lines, symbol};
+use yuba_report::view::{Action, ChangeView, Field, NoteView, Shape};
+
+use super::card::{Card, listing};
+use super::secrets;
+use crate::page::editor::prose;
+use crate::page::{action_name, proposals};
+
+/// So few are not worth hiding.
+const MAX_PROVIDED_ATTRIBUTES: usize = 3;
+
+/// Whether the object stays as it is, and is listed only for what a proposal says of it.
+pub(super) fn is_kept(change: &ChangeView) -> bool {
+    change.action == Action::NoOp && !change.notes.is_empty() && change.remarks.is_empty() && !change.is_import
+}
+
+pub(super) fn card(change: &ChangeView, starts_open: bool, is_selected: bool) -> Html {
+    let shown = Rc::new(change.clone());
+    html! {
+        <Card key={format!("{} {}", change.address, change.headline)} tone={action_name(change.action)}
+            symbol={symbol(change.action)} title={change.address.clone()} remark={change.headline.clone()}
+            is_guess={change.is_guess} {starts_open} {is_selected}
+            body={move |()| html! { <ChangeDiff change={shown.clone()} /> }} />
+    }
+}
+
+#[derive(Properties, PartialEq)]
+struct DiffProps {
+    change: Rc<ChangeView>,
+}
+
+/// Starts without the dozens of attributes that a provider fills in by itself, which would bury the cause.
+#[component]
+fn ChangeDiff(DiffProps { change }: &DiffProps) -> Html {
+    let is_whole = use_state(|| false);
+    let mut shown = ChangeView::clone(change);
+    let note = |NoteView { proposal, text }| html! { <li>{ proposals::label(proposal) }<p>{ prose(&text) }</p></li> };
+    let notes = html! {
+        if !change.notes.is_empty() {
+            <ul class="notes">{ for shown.notes.drain(..).map(note) }</ul>
+        }
+    };
+    if is_kept(change) {
+        return notes;
+    }
+    let mut hidden = 0;
+    if let Shape::Block(fields) = &mut shown.diff.shape
+        && !*is_whole
+        && fields.iter().filter(|field| is_left_to_provider(field)).count() > MAX_PROVIDED_ATTRIBUTES
+    {
+        hidden = fields.extract_if(.., |field| is_left_to_provider(field)).count();
+    }
+    let lines = change_lines(&shown, if *is_whole { Fold::Nothing } else { Fold::Unchanged });
+    html! {
+        <>
+            { notes }
+            // The first line says what the card's title says.
+            { listing(lines.get(1..).unwrap_or_default()) }
+            if hidden > 0 {
+                <button class="link rest" onclick={move |_| is_whole.set(true)}>
+                    { format!("Show all, with {hidden} more that the provider decides") }
+                </button>
+            }
+            { secrets::key(&lines, &[]) }
+        </>
+    }
+}
+
+fn is_left_to_provider(Field { name, diff, .. }: &Field) -> bool {
+    let after = if let Shape::Swap { after, .. } = &diff.shape { after } else { diff };
+    matches!(&after.shape, Shape::Unknown { causes } if causes.is_empty()) && !diff.forces_replacement && name != "id"
+}
