@@ -18,6 +18,7 @@ mod schema;
 pub mod stack;
 mod state;
 mod walk;
+mod write_only;
 
 pub use address::{BlockAddr, InstanceAddr, Key, Mode, ModuleAddr, ModuleStep, ProviderAddr, ProviderSource};
 pub use address::{ResourceName, Target};
@@ -27,11 +28,12 @@ pub use graph::{Endpoint, Outline, outline};
 pub use inputs::{Argument, Inputs};
 pub use memory::MemoryFiles;
 pub use plan::{Action, Change, Check, CheckKind, CheckedInstance, Goal, Note, OutputChange, Plan, PlanOptions};
-pub use plan::{Reason, Status};
+pub use plan::{DeferralReason, Deferred, Reason, Status, Why};
 pub use run::{Outcome, apply, console, plan, schemas_of, validate};
 pub use schema::{AttributeSchema, BlockSchema, Nested, Nesting, Schema, Schemas};
 pub use state::{Backend, Instance, Object, RemoteStates, State, StateStore, Statefile, StoredOutput};
-pub use state::{StoredOutputs, Stores};
+pub use state::{Baseline, StoredOutputs, Stores};
+pub use write_only::{Feeders, Named};
 
 /// The release of OpenTofu whose plans Yuba's match.
 pub const OPENTOFU_VERSION: &str = "1.11.5";

@@ -1,6 +1,6 @@
 //! Providers drop the origins of unknowns. These functions put them back, one hop at a time.
 
-use yuba_value::{Cause, CauseKind, Origin, Path, Value};
+use yuba_value::{Cause, CauseKind, Origin, Path, PathStep, Value};
 
 use crate::InstanceAddr;
 
@@ -33,5 +33,20 @@ pub(crate) fn as_dependents_see(value: &Value, kind: impl FnOnce() -> CauseKind)
     value.with_origins(&mut |path: &Path, unknown| {
         let from_outside = matches!(kind, CauseKind::Input(_)) || unknown.origin.is_from_outside();
         Origin::new(Cause { kind: kind.clone(), path: path.clone(), from_outside })
+    })
+}
+
+/// `value`, with the parts at `paths` left for the provider of this instance to decide.
+pub(crate) fn undecided_at(value: &Value, paths: &[Path], address: &InstanceAddr) -> Value {
+    fn rewrite(value: &Value, steps: &[PathStep], origin: &Origin) -> Value {
+        let Some((first, rest)) = steps.split_first() else {
+            return Value::unknown(value.ty(), origin.clone()).with_marks(value.deep_marks());
+        };
+        let is_on_the_way = |step: PathStep| step.as_key() == first.as_key();
+        value.map_children(|step, child| if is_on_the_way(step) { rewrite(child, rest, origin) } else { child.clone() })
+    }
+    paths.iter().fold(value.clone(), |value, path| {
+        let kind = CauseKind::Instance(address.to_string().into());
+        rewrite(&value, path.steps(), &Origin::new(Cause { kind, path: path.clone(), from_outside: false }))
     })
 }

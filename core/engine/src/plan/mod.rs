@@ -1,5 +1,6 @@
 //! A plan: what apply will do, and all that it needs but credentials and ephemeral inputs.
 
+mod deferred;
 mod saved;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -10,6 +11,8 @@ use serde::{Deserialize, Serialize};
 use yuba_value::{Marks, Path, Stored, Str, Value};
 
 use crate::{InstanceAddr, MemoryFiles, Proposals, ProviderAddr, ProviderSource, Schemas, State, Target};
+
+pub use deferred::{DeferralReason, Deferred, Why};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Plan {
@@ -22,6 +25,12 @@ pub struct Plan {
     pub errored: bool,
     /// Sorted by address, no-ops included. A data source appears only when it is read during apply.
     pub changes: Vec<Change>,
+    /// Not among the `changes`: an apply leaves these objects alone. Sorted by address.
+    #[serde(default)]
+    pub deferred: Vec<Deferred>,
+    /// The root outputs that depend on something deferred, and so keep their stored values.
+    #[serde(default)]
+    pub deferred_outputs: BTreeSet<Str>,
     /// What a refresh found changed (`Update`) or gone (`Delete`), and moves (`NoOp`).
     pub drift: Vec<Change>,
     pub outputs: BTreeMap<Str, OutputChange>,
@@ -131,8 +140,13 @@ pub enum Note {
     DisabledByShorthand(Str),
     /// `ignore-drift`: the live value at this path differs from the configured one, and stays.
     KeptDrift { path: Str, configured: Stored, live: Stored },
-    /// `coupled-attributes`: the second attribute reports what came of the first.
-    Coupled { asked: Str, actual: Str },
+    /// `coupled-attributes`: in the object at `within`, `actual` reports what came of `asked`.
+    Coupled {
+        #[serde(default)]
+        within: Path,
+        asked: Str,
+        actual: Str,
+    },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -223,12 +237,13 @@ impl Reason {
 }
 
 impl Plan {
-    /// Whether applying would do anything: the answer of `-detailed-exitcode`.
+    /// Whether anything is to be done, now or later: the answer of `-detailed-exitcode`.
     pub fn has_changes(&self) -> bool {
         let acts = |change: &Change| {
             change.action != Action::NoOp || change.moved_from.is_some() || change.importing.is_some()
         };
         self.changes.iter().any(acts)
+            || !self.deferred.is_empty()
             || self.outputs.values().any(|output| output.action != Action::NoOp)
             || (self.options.goal == Goal::RefreshOnly && !self.drift.is_empty())
     }

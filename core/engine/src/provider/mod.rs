@@ -3,8 +3,10 @@
 //! Values cross without marks. Unknowns may come back without an origin.
 
 mod builtin;
+mod pairs;
 mod pool;
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -16,6 +18,7 @@ use yuba_value::{Path, Str, Type, Value};
 use crate::{InstanceAddr, Mode, ProviderSource, Schema, VersionConstraints};
 
 pub use crate::change::{fill_blocks, propose, replacing_paths};
+pub use pairs::{Naming, Pair};
 pub(crate) use pool::Pool;
 
 #[async_trait(?Send)]
@@ -120,6 +123,12 @@ pub trait Provider {
     /// Whether the provider's behaviour for this type is only guessed, as a simulation's may be.
     fn is_guess(&self, _mode: Mode, _ty: &str) -> bool {
         false
+    }
+
+    /// The coupled attributes of a resource type whose schema has been fetched, as [`Pair::parse`] reads them.
+    /// Those that their names give away need not be listed.
+    fn pairs(&self, _ty: &str) -> BTreeMap<Str, Str> {
+        BTreeMap::new()
     }
 
     async fn validate_config(&self, _config: &Value) -> Vec<Problem> {

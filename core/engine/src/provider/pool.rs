@@ -7,11 +7,12 @@ use std::rc::Rc;
 use yuba_lang::Diagnostic;
 use yuba_value::Str;
 
-use super::Provider;
 use super::builtin::Builtin;
+use super::{Pair, Provider};
 use crate::{Config, Context, ProviderSource, ResourceName, Schema, Schemas};
 
 type Started = Result<Rc<dyn Provider>, Diagnostic>;
+type Pairs = Rc<[Pair]>;
 
 pub(crate) struct Pool<'a> {
     pub context: &'a Context,
@@ -19,13 +20,14 @@ pub(crate) struct Pool<'a> {
     /// A failure is kept, so that a missing provider is looked for once.
     first: RefCell<BTreeMap<ProviderSource, Started>>,
     lent: RefCell<BTreeSet<ProviderSource>>,
+    pairs: RefCell<BTreeMap<(ProviderSource, Str), Pairs>>,
     pub schemas: RefCell<Schemas>,
 }
 
 impl<'a> Pool<'a> {
     pub fn new(context: &'a Context, config: &'a Config) -> Pool<'a> {
-        let (first, lent, schemas) = Default::default();
-        Pool { context, config, first, lent, schemas }
+        let (first, lent, pairs, schemas) = Default::default();
+        Pool { context, config, first, lent, pairs, schemas }
     }
 
     async fn start(&self, source: &ProviderSource) -> Result<Rc<dyn Provider>, Diagnostic> {
@@ -65,6 +67,19 @@ impl<'a> Pool<'a> {
     pub async fn fresh(&self, source: &ProviderSource) -> Result<Rc<dyn Provider>, Diagnostic> {
         let is_first = self.lent.borrow_mut().insert(source.clone());
         if is_first { self.any(source).await } else { self.start(source).await }
+    }
+
+    /// The coupled attributes of a resource whose schema has been fetched.
+    pub fn pairs(&self, source: &ProviderSource, name: &ResourceName) -> Pairs {
+        if name.mode != crate::Mode::Managed {
+            return Rc::default();
+        }
+        let find = || {
+            let declared = self.started(source)?.pairs(&name.ty);
+            Some(Pair::all(&self.schemas.borrow().resource(source, name)?.block, &declared))
+        };
+        let mut known = self.pairs.borrow_mut();
+        known.entry((source.clone(), name.ty.clone())).or_insert_with(|| find().unwrap_or_default().into()).clone()
     }
 
     pub async fn schema(&self, source: &ProviderSource, name: &ResourceName) -> Result<Schema, Diagnostic> {

@@ -165,8 +165,9 @@ impl<'a> Applier<'a> {
     fn new(walk: &'a Walk<'a>, plan: &'a Plan, statefile: &'a Statefile) -> Applier<'a> {
         let is_wanted =
             |change: &&Change| change.deposed.is_none() && !matches!(change.action, Action::Delete | Action::Forget);
+        let planned = plan.changes.iter().chain(plan.deferred.iter().map(|deferred| &deferred.change));
         let changed: FxHashSet<_> =
-            plan.changes.iter().filter(|change| change.deposed.is_none()).map(|change| &change.address).collect();
+            planned.filter(|change| change.deposed.is_none()).map(|change| &change.address).collect();
         let mut unreached = FxHashMap::<_, BTreeSet<_>>::default();
         for address in plan.prior_state.instances.keys().filter(|address| !changed.contains(address)) {
             unreached.entry(address.block()).or_default().insert(address);
@@ -239,6 +240,7 @@ impl<'a> Applier<'a> {
         if self.plan.options.goal != Goal::Destroy {
             choose_outputs(walk.graph, self.plan, &unwritten, &mut tasks);
         }
+        self.leave_deferred(&mut tasks);
         let named = wait_for_instances(walk.graph, self.plan, &mut tasks);
         let dropped = (self.plan.options.goal == Goal::RefreshOnly).then(|| dropped_resources(walk.graph, self.plan));
         let resource = async |id| self.resource(id, wanted[id] && !dropped.as_ref().is_some_and(|all| all[id])).await;
@@ -283,6 +285,7 @@ impl<'a> Applier<'a> {
             let detail = "No further operation was started once the state could not be saved.";
             diagnostics.push(Diagnostic::error("Apply stopped early").detail(detail));
         }
+        self.record_baselines(&mut state, diagnostics.has_errors());
         let is_missed =
             |change: &&Change| change.address.resource.mode == Mode::Managed && change.action != Action::NoOp;
         let missed = self.waiting.take().into_values().filter(is_missed).map(|change| &change.address).min();

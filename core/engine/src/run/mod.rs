@@ -1,6 +1,8 @@
 //! The runs that the engine offers: validate, plan, apply, and a look at a state.
 
 mod apply;
+mod coupling;
+mod deferral;
 mod deletes;
 mod drift;
 mod dropped;
@@ -20,6 +22,7 @@ mod validate;
 pub use apply::{Outcome, apply};
 pub use inspect::{console, schemas_of};
 pub use plan::plan;
+pub(crate) use plan::plan_within;
 pub use validate::validate;
 
 use std::collections::BTreeSet;

@@ -153,7 +153,9 @@ impl<'g, 'a> Work<'g, 'a> {
             };
             has_work.then_some((id, change))
         };
-        let changes = Vec::from_iter(plan.changes.iter().filter_map(with_work));
+        // A deferred target still waits for the changes that will decide it.
+        let deferred = plan.deferred.iter().map(|deferred| &deferred.change);
+        let changes = Vec::from_iter(plan.changes.iter().chain(deferred).filter_map(with_work));
         let mut is_busy = vec![false; task_count];
         graph.resources().for_each(|(id, name, _)| is_busy[id] = name.mode == Mode::Ephemeral);
         changes.iter().for_each(|&(id, _)| is_busy[id] = true);

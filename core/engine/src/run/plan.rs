@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use yuba_lang::{Diagnostic, Diagnostics};
 use yuba_value::{Stored, Str};
 
+use super::coupling::note_pairs;
+use super::deferral::keep_outputs;
 use super::planner::Planner;
 use super::selection::Selection;
 use super::validate::{find_broken, require_files};
@@ -15,7 +17,7 @@ use crate::moves::Moves;
 use crate::provider::Pool;
 use crate::reference::Reference;
 use crate::walk::{Phase, Walk};
-use crate::{Config, Context, Goal, Inputs, Plan, PlanOptions, State};
+use crate::{Config, Context, Deferred, Goal, Inputs, Plan, PlanOptions, State};
 
 /// With errors, the plan is marked as errored, and holds all that could still be planned.
 pub async fn plan(
@@ -24,6 +26,18 @@ pub async fn plan(
     inputs: &Inputs,
     state: &State,
     options: &PlanOptions,
+) -> (Plan, Diagnostics) {
+    plan_within(context, config, inputs, state, options, &[]).await
+}
+
+/// As [`plan`], but what an earlier, approved plan `deferred` stays deferred.
+pub(crate) async fn plan_within(
+    context: &Context,
+    config: &Config,
+    inputs: &Inputs,
+    state: &State,
+    options: &PlanOptions,
+    deferred: &[Deferred],
 ) -> (Plan, Diagnostics) {
     let mut plan = Plan {
         options: options.clone(),
@@ -41,7 +55,7 @@ pub async fn plan(
         let (given, problems) = inputs.collect(context, config.root());
         report.extend(problems);
         record_variables(&mut plan, config, &given);
-        report.extend(Box::pin(fill(&mut plan, context, config, &given)).await);
+        report.extend(Box::pin(fill(&mut plan, context, config, &given, (state, deferred))).await);
     }
     plan.errored = config.has_errors || report.has_errors();
     (plan, report.tidy())
@@ -75,7 +89,13 @@ fn record_variables(plan: &mut Plan, config: &Config, given: &BTreeMap<Str, Give
     }
 }
 
-async fn fill(plan: &mut Plan, context: &Context, config: &Config, given: &BTreeMap<Str, Given>) -> Diagnostics {
+async fn fill(
+    plan: &mut Plan,
+    context: &Context,
+    config: &Config,
+    given: &BTreeMap<Str, Given>,
+    (stored, deferred): (&State, &[Deferred]),
+) -> Diagnostics {
     let mut state = std::mem::take(&mut plan.prior_state);
     let (mut graph, mut report) = Graph::new(config, stored_providers(&state));
     let pool = Pool::new(context, config);
@@ -96,14 +116,19 @@ async fn fill(plan: &mut Plan, context: &Context, config: &Config, given: &BTree
 
     let mut walk = Walk::new(context, &graph, &pool, given, (Phase::Plan, Some(plan.planned_at)));
     walk.is_lenient = options.goal != Goal::Converge;
-    let planner = Planner::new(&walk, &options, &selection, &moves, state);
+    let mut planner = Planner::new(&walk, &options, &selection, &moves, state);
     walk.attended(planner.run(), async || ()).await;
     report.extend(walk.report.take());
     report.extend(walk.is_interrupted().then(interrupted));
     if !report.has_errors() {
         report.extend(planner.check_against_declared());
     }
+    let (deferrals, deciders) = (std::mem::take(&mut planner.deferrals), planner.doubts.deciders.take());
     planner.finish(plan);
+    report.extend(walk.split_secrets(&plan.changes));
+    report.extend(deferrals.settle((&graph, stored), plan, &deciders, deferred));
+    note_pairs(plan, &pool);
+    plan.deferred_outputs = keep_outputs(&graph, plan, &mut walk.outputs.borrow_mut());
     if options.goal == Goal::Destroy {
         walk.forget_checks();
     }

@@ -8,10 +8,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use yuba_lang::{Diagnostic, Diagnostics};
 use yuba_value::{Str, Value};
 
+use super::drift::{Drift, overruled};
+use super::coupling::Doubts;
+use super::deferral::Deferrals;
 use super::dropped::Dropped;
 use super::imports::Imports;
 use super::inspect::stored_value;
 use super::selection::Selection;
+use crate::change::drift::{Kept, Merged};
 use crate::change::{ignore_changes, same_sensitivity};
 use crate::config::{Ignored, Repetition, Resource};
 use crate::graph::NodeId;
@@ -34,6 +38,8 @@ pub(super) struct Planner<'a> {
     pub stored: RefCell<FxHashMap<BlockAddr, Vec<InstanceAddr>>>,
     pub declared: RefCell<FxHashSet<InstanceAddr>>,
     pub changes: RefCell<BTreeMap<(InstanceAddr, Option<Str>), Change>>,
+    pub deferrals: Deferrals,
+    pub doubts: Doubts,
     drift: RefCell<Vec<Change>>,
     /// For each block, the module instances in which it has something to do.
     pending: RefCell<FxHashMap<NodeId, BTreeSet<ModuleAddr>>>,
@@ -70,6 +76,8 @@ impl<'a> Planner<'a> {
             stored: RefCell::new(stored),
             declared,
             changes,
+            deferrals: Deferrals::default(),
+            doubts: Doubts::default(),
             drift,
             pending,
             creates_first: walk.graph.creates_first(&selection.wanted),
@@ -115,7 +123,8 @@ impl<'a> Planner<'a> {
             creates_first: self.creates_first[id],
             imports: if self.options.goal == Goal::Converge { Imports::new(walk, &block)? } else { Imports::default() },
         };
-        let awaits_dropped = block.resource.mode != Mode::Managed && self.dropped.is_awaited_by(walk.graph, id);
+        let is_held_up = self.deferrals.enter(walk.graph, id)
+            || (block.resource.mode != Mode::Managed && self.dropped.is_awaited_by(walk.graph, id));
         let work = async |site: &Site| {
             self.declared.borrow_mut().insert(site.address.clone());
             match block.resource.mode {
@@ -124,9 +133,9 @@ impl<'a> Planner<'a> {
                     Ok(stored_value(site, &self.state.borrow()))
                 }
                 Mode::Managed => self.managed(site, &shared).await,
-                Mode::Data => self.data(site, awaits_dropped || self.must_wait(site, &awaited)).await,
+                Mode::Data => self.data(site, is_held_up || self.must_wait(site, &awaited)).await,
                 Mode::Ephemeral => {
-                    site.open(!self.is_needed[id] || awaits_dropped || self.must_wait(site, &awaited)).await
+                    site.open(!self.is_needed[id] || is_held_up || self.must_wait(site, &awaited)).await
                 }
             }
         };
@@ -173,6 +182,8 @@ impl<'a> Planner<'a> {
             importing: None,
             notes: Vec::new(),
             private: Vec::new(),
+            baseline: None,
+            open_config: None,
         })
     }
 
@@ -185,8 +196,9 @@ impl<'a> Planner<'a> {
         let resource = id.and_then(|id| self.walk.graph.resource(id)).map(|(_, resource)| resource);
         let refusal = resource.filter(|resource| destroys && resource.lifecycle.prevent_destroy);
         let refusal = refusal.map(|resource| prevented(resource, &change));
+        let verdict = id.zip(refusal).map_or(Ok(()), |(id, error)| self.deferrals.object(id, &change.address, error));
         self.changes.borrow_mut().insert((change.address.clone(), change.deposed.clone()), change);
-        refusal.map_or(Ok(()), |error| Err(error.into()))
+        verdict
     }
 
     /// Brings a stored object up to date, in the prior state too. `None` when there is none, or it is gone.
@@ -250,8 +262,8 @@ impl<'a> Planner<'a> {
             keep(false);
             Some(prior.value).filter(|value| !value.is_null())
         } else {
-            let is_tainted = object.as_ref().is_some_and(|object| object.tainted);
-            let mut change = self.choose(site, &client, &prior, is_tainted, shared.creates_first).await?;
+            let mut change = self.choose(site, &client, &prior, object.as_ref(), shared.creates_first).await?;
+            change = Box::pin(self.couple(site, &client, &prior, change)).await?;
             change.importing = importing.map(|import| import.id.clone());
             keep(change.action == Action::NoOp);
             let after = change.after.value();
@@ -271,16 +283,23 @@ impl<'a> Planner<'a> {
         site: &Site<'_>,
         client: &Client<'_>,
         prior: &Remote,
-        is_tainted: bool,
+        stored: Option<&Object>,
         creates_first: bool,
     ) -> Result<Change, Diagnostics> {
         let is_triggered = self.is_triggered(site)?;
         let (config, nothing) = (site.config()?, client.nothing());
         client.validate(&config).await?;
+        let is_tainted = stored.is_some_and(|object| object.tainted);
         let base = if is_tainted { &nothing } else { prior };
+        let is_requested = is_triggered || self.options.replace.contains(&site.address);
+        let (drift, recorded) = (Drift::of(site)?, stored.map(|object| object.baseline.clone()).unwrap_or_default());
+        let merged = match self.options.goal {
+            Goal::Converge => drift.merge(&recorded, (&config, None), &if is_requested { &nothing } else { base }.value)?,
+            _ => Merged { config: config.clone(), kept: Vec::new() },
+        };
         let (mut action, Proposed { mut object, replace_paths }, _) =
-            propose_update(site, client, base, &config).await?;
-        let is_forced = action != Action::Create && (is_triggered || self.options.replace.contains(&site.address));
+            propose_update(site, client, base, &merged.config, &merged.kept).await?;
+        let is_forced = action != Action::Create && is_requested;
         let reason = [
             (is_triggered, Reason::Triggered),
             (is_tainted, Reason::Tainted),
@@ -296,8 +315,15 @@ impl<'a> Planner<'a> {
         if is_tainted || is_forced || action.is_replace() {
             action = if creates_first { Action::CreateThenDelete } else { Action::DeleteThenCreate };
         }
-        let write_only = if action == Action::NoOp { Vec::new() } else { site.schema.block.write_only_paths(&config) };
-        let change = self.change(client, action, &prior.value, &object.value)?;
+        // The provider never hears of an update that changes only marks.
+        let is_sent = action != Action::NoOp && (action != Action::Update || !is_same_content(&prior.value, &object.value));
+        let write_only = if is_sent { site.schema.block.write_only_paths(&config) } else { Vec::new() };
+        let mut change = self.change(client, action, &prior.value, &object.value)?;
+        if matches!(action, Action::NoOp | Action::Update) {
+            change.notes.extend(drift.notes(client, (&recorded, &config, prior), merged.kept).await);
+            change.baseline = Some(drift.record(&config)).filter(|new| action == Action::NoOp && *new != recorded);
+            change.open_config = drift.as_planned(&config);
+        }
         Ok(Change { reason, replace_paths, write_only, private: object.private, ..change })
     }
 
@@ -373,10 +399,11 @@ pub(super) async fn propose_update(
     client: &Client<'_>,
     prior: &Remote,
     config: &Value,
+    kept: &[Kept],
 ) -> Result<(Action, Proposed, Value), Diagnostics> {
     let ignored = &site.resource.lifecycle.ignore_changes;
     let sent = ignore_changes(&site.schema.block, ignored, &prior.value, config);
-    let proposed = client.plan(prior, &sent, ignored).await?;
+    let proposed = client.plan(prior, &sent, &overruled(site, kept)).await?;
     let (before, after) = (&prior.value, &proposed.object.value);
     let action = if before.is_null() {
         Action::Create

@@ -9,17 +9,29 @@ use crate::reference::Reference;
 use crate::walk::Site;
 use crate::{Action, InstanceAddr, Key};
 
+/// Whether a change to this part of an instance counts.
+type Counts<'a> = &'a dyn Fn(&InstanceAddr, &Path) -> bool;
+
 impl Planner<'_> {
     pub fn is_triggered(&self, site: &Site) -> Result<bool, Diagnostics> {
+        self.any_fires(site, &|_, _| true)
+    }
+
+    /// Whether it is triggered even if every coupled attribute that is in doubt turns out as it was.
+    pub fn is_surely_triggered(&self, site: &Site) -> Result<bool, Diagnostics> {
+        self.any_fires(site, &|address, path| !self.doubts.covers(&address.to_string(), path))
+    }
+
+    fn any_fires(&self, site: &Site, counts: Counts) -> Result<bool, Diagnostics> {
         for trigger in &site.resource.lifecycle.replace_triggered_by {
-            if self.fires(site, trigger)? {
+            if self.fires(site, trigger, counts)? {
                 return Ok(true);
             }
         }
         Ok(false)
     }
 
-    fn fires(&self, site: &Site, trigger: &Expr) -> Result<bool, Diagnostics> {
+    fn fires(&self, site: &Site, trigger: &Expr, counts: Counts) -> Result<bool, Diagnostics> {
         let invalid =
             |detail: String| Diagnostic::error("Invalid replace_triggered_by").at(&trigger.span).detail(detail);
         let Some((root, steps)) = trigger.as_reference() else { return Ok(false) };
@@ -62,6 +74,7 @@ impl Planner<'_> {
                 .find(|outer| !outer.is_known())
                 .cloned(),
         };
+        let found = found.filter(|change| counts(&change.address, &path));
         let mut altered = found.filter(|change| change.action == Action::Update || change.action.is_replace());
         Ok(altered.any(|change| path.is_empty() || part(&change.before) != part(&change.after)))
     }

@@ -170,7 +170,8 @@ async fn plan_again(context: &Context, unit: &UnitPlan, inputs: &Inputs, state: 
     let inputs = Inputs { bound: known.map(|(name, value)| (name.clone(), value.value())).collect(), ..inputs.clone() };
     let context =
         Context { machine: Rc::new(StoppedClock(context.machine.clone(), unit.plan.planned_at)), ..context.clone() };
-    let (plan, diagnostics) = crate::plan(&context, &unit.config, &inputs, state, &unit.plan.options).await;
+    let (plan, diagnostics) =
+        crate::run::plan_within(&context, &unit.config, &inputs, state, &unit.plan.options, &unit.plan.deferred).await;
     if plan.errored || diagnostics.has_errors() { Err(diagnostics) } else { Ok(plan) }
 }
 

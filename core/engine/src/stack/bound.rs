@@ -20,7 +20,8 @@ pub fn excesses(approved: &Plan, fresh: &Plan, config: &Config) -> Vec<String> {
     }
 
     let bounds: FxHashMap<_, _> = approved.changes.iter().map(|c| ((&c.address, &c.deposed), c)).collect();
-    let mut has_weakened = false;
+    // A change that is newly deferred is not made, and the outputs behind it stay as they are.
+    let mut has_weakened = fresh.deferred.len() > approved.deferred.len();
     for change in &fresh.changes {
         let bound = bounds.get(&(&change.address, &change.deposed));
         let allowed = bound.map_or(Action::NoOp, |bound| bound.action);

@@ -84,7 +84,8 @@ pub fn references(state: &State, plan: &Plan) -> Vec<Reference> {
         let config = attributes.get("config").and_then(|wrapped| wrapped.get("value")).cloned();
         Some((address, attributes, config))
     });
-    let pending = plan.changes.iter().filter(|change| is_remote_state(&change.address.resource)).map(|change| {
+    let changes = plan.changes.iter().chain(plan.deferred.iter().map(|deferred| &deferred.change));
+    let pending = changes.filter(|change| is_remote_state(&change.address.resource)).map(|change| {
         let attributes = change.after.unmark_deep();
         (&change.address, attributes.clone(), attributes.get("config").cloned())
     });

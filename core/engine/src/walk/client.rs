@@ -112,7 +112,7 @@ impl<'a> Client<'a> {
         self.settle_problems(vec![Problem { diagnostic, path: path.clone() }]).err().unwrap_or_default()
     }
 
-    fn check_shape(&self, value: &Value, may_be_unknown: bool) -> Result<(), Diagnostics> {
+    pub(super) fn check_shape(&self, value: &Value, may_be_unknown: bool) -> Result<(), Diagnostics> {
         let (summary, whole) = ("Provider gave an invalid object", Path::default());
         if !value.is_null() && !value.ty().conforms_to(self.schema.block.ty()) {
             return Err(self.fault(summary, "answered with an object that does not fit its own schema", &whole));
@@ -204,6 +204,7 @@ impl<'a> Client<'a> {
 
     pub async fn import(&self, id: &str) -> Result<Remote, Diagnostics> {
         let imported = self.settle(self.configured.provider.import(self.subject(), id).await)?;
+        self.check_shape(&imported.value, false)?;
         self.refresh(&Remote { value: self.schema.block.mark_sensitive(&imported.value), ..imported }).await
     }
 
@@ -262,7 +263,8 @@ impl<'a> Client<'a> {
             return (prior.clone(), outcome.and(Err(vanished)));
         }
         let outcome = outcome.and_then(|()| self.check_shape(&value, false)).and_then(|()| {
-            match first_departure(&plain.value, &value).filter(|_| !is_legacy || planned.value.is_null()) {
+            let promised = self.promised(&before, &plain.value);
+            match first_departure(&promised, &value).filter(|_| !is_legacy || planned.value.is_null()) {
                 Some(path) => {
                     Err(self.fault("Provider gave an inconsistent result", "did not do as it planned", &path))
                 }

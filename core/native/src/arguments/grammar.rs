@@ -466,6 +466,17 @@ pub enum ProviderCommand {
     Capture(Capture),
     /// Count how often the simulation plans as the real provider does, offline
     Compare(Compare),
+    /// List the pairs of an argument and the attribute that reports its outcome
+    Coupled(Coupled),
+}
+
+#[derive(Args)]
+pub struct Coupled {
+    /// The provider, as in aws or hashicorp/aws
+    pub name: String,
+    /// Look for the provider in this folder (repeatable)
+    #[arg(long, value_name = "DIR")]
+    pub plugin_dir: Vec<String>,
 }
 
 #[derive(Args)]

@@ -5,6 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use yuba_engine::BlockSchema;
+use yuba_engine::provider::Pair;
 use yuba_sim::pack::{Facts, Move, Replaces};
 use yuba_value::{Str, Value, json};
 
@@ -59,7 +60,8 @@ pub async fn probe(trial: &Trial<'_>, samples: &Samples) -> Facts {
     prober.conclude();
     prober.learn_recomputed().await;
     let guess = !is_creatable || !is_probed || prober.form.is_huge || trial.losses.get() > 0;
-    Facts { guess, pairs: pairs(&trial.schema.block), ..prober.facts }
+    let pairs = Pair::all(&trial.schema.block, &BTreeMap::new()).iter().map(Pair::dotted).collect();
+    Facts { guess, pairs, ..prober.facts }
 }
 
 impl Prober<'_> {
@@ -276,15 +278,4 @@ fn attribute<'a>(block: &'a BlockSchema, path: &str) -> Option<&'a yuba_engine::
     let mut names = path.split('.');
     let last = names.next_back()?;
     names.try_fold(block, |block, name| Some(&*block.nested(name)?.block))?.attributes.get(last)
-}
-
-/// Arguments whose outcome a computed sibling reports, told by their names.
-fn pairs(block: &BlockSchema) -> BTreeMap<Str, Str> {
-    let reporter = |name: &Str| {
-        let named = ["#_actual", "effective_#", "#_returned", "#_api_value"].map(|pattern| pattern.replace('#', name));
-        let mut names = named.into_iter().chain(name.strip_prefix("initial_").map(String::from));
-        names.find(|other| block.attributes.get(other.as_str()).is_some_and(|other| !other.is_configurable()))
-    };
-    let arguments = block.attributes.iter().filter(|(_, attribute)| attribute.is_configurable());
-    arguments.filter_map(|(name, _)| Some((name.clone(), reporter(name)?.into()))).collect()
 }

@@ -2,6 +2,7 @@
 
 mod apply;
 mod console;
+mod coupled;
 mod graph;
 mod init;
 mod output;

@@ -21,6 +21,7 @@ pub async fn run(shell: &Shell, command: &ProviderCommand) -> Ending {
     match command {
         ProviderCommand::Capture(flags) => capture(shell, flags).await,
         ProviderCommand::Compare(flags) => compare(shell, flags).await,
+        ProviderCommand::Coupled(flags) => super::coupled::run(shell, flags).await,
     }
 }
 

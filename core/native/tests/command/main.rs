@@ -1,6 +1,7 @@
 //! The command as people and scripts use it, through the built binary.
 #![expect(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
+mod coupled;
 mod finding;
 mod flags;
 mod local_store;

@@ -118,6 +118,12 @@ impl Message {
         let planned = plan.changes.iter().filter(|planned| action(planned) != "noop").map(|planned| {
             Message::new("planned_change", format!("{}: Plan to {}", planned.address, action(planned)), change(planned))
         });
+        let deferred = plan.deferred.iter().map(|it| {
+            let text = format!("{}: Deferred ({})", it.change.address, it.why.reason.name());
+            let mut fields = change(&it.change);
+            fields["reason"] = it.why.reason.name().into();
+            Message::new("deferred_change", text, fields)
+        });
         let summary = Summary::of(plan);
         let outputs: BTreeMap<_, _> = (plan.outputs.iter())
             .map(|(name, output)| {
@@ -128,6 +134,7 @@ impl Message {
             .then(|| Message::new("outputs", format!("Outputs: {}", outputs.len()), json!({ "outputs": outputs })));
         drift
             .chain(planned)
+            .chain(deferred)
             .chain([Message::summary(&summary, "plan", format!("Plan: {summary}."))])
             .chain(outputs)
             .collect()

@@ -13,6 +13,7 @@ use super::configuration::Configuration;
 use super::state::{Identity, Module, Output, Outputs, Resource, StateJson, Values, stored_outputs};
 use super::values::{Known, Sensitives, Steps, Unknowns, is_sensitive};
 use crate::relevance::relevant_attributes;
+use crate::view::Coupled;
 
 #[derive(Serialize)]
 struct PlanJson<'a> {
@@ -25,6 +26,10 @@ struct PlanJson<'a> {
     resource_drift: Vec<&'a Change>,
     #[serde(skip_serializing_if = "Vec::is_empty", serialize_with = "resource_changes")]
     resource_changes: Vec<&'a Change>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    deferred_changes: Vec<DeferredChange<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    coupled_attributes: Vec<serde_json::Value>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     output_changes: BTreeMap<&'a Str, ChangeJson<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -35,7 +40,16 @@ struct PlanJson<'a> {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     checks: Vec<serde_json::Value>,
     timestamp: String,
+    /// OpenTofu has no such key, so it is there only when it is false.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    complete: Option<bool>,
     errored: bool,
+}
+
+#[derive(Serialize)]
+struct DeferredChange<'a> {
+    reason: &'static str,
+    resource_change: ResourceChange<'a>,
 }
 
 #[derive(Serialize)]
@@ -56,6 +70,8 @@ struct ResourceChange<'a> {
     change: ChangeJson<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
     action_reason: Option<&'static str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    kept_drift: Vec<super::drift::KeptDrift<'a>>,
 }
 
 #[derive(Serialize)]
@@ -99,12 +115,17 @@ pub fn plan<'a>(plan: &'a Plan, config: &Config) -> Result<impl Serialize + use<
         planned_values: planned_values(plan),
         resource_drift: plan.drift.iter().filter(is_listed).collect(),
         resource_changes: plan.changes.iter().collect(),
+        deferred_changes: (plan.deferred.iter())
+            .map(|it| DeferredChange { reason: it.why.reason.name(), resource_change: resource_change(&it.change) })
+            .collect(),
+        coupled_attributes: plan.changes.iter().flat_map(coupled_attributes).collect(),
         output_changes: plan.outputs.iter().map(|(name, output)| (name, output_change(output))).collect(),
         prior_state: prior_state.values.is_some().then_some(prior_state),
         configuration: Configuration::new(config, &plan.schemas),
         relevant_attributes,
         checks: super::checks::checks(&plan.checks),
         timestamp: format_rfc3339(plan.planned_at),
+        complete: (!plan.deferred.is_empty()).then_some(false),
         errored: plan.errored,
     })
 }
@@ -162,7 +183,23 @@ fn output_change(output: &OutputChange) -> ChangeJson<'_> {
 
 /// Each is built as it is written, so that a large plan is not held twice.
 fn resource_changes<S: Serializer>(changes: &[&Change], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(changes.iter().map(|change| ResourceChange {
+    serializer.collect_seq(changes.iter().map(|change| resource_change(change)))
+}
+
+fn coupled_attributes(change: &Change) -> impl Iterator<Item = serde_json::Value> {
+    Coupled::of(change).map(|pair| {
+        serde_json::json!({
+            "address": change.address.to_string(),
+            "asked": Steps(&pair.asked),
+            "actual": Steps(&pair.actual),
+            "differs_only_in_case": pair.differs_only_in_case(),
+            "note": pair.text(),
+        })
+    })
+}
+
+fn resource_change(change: &Change) -> ResourceChange<'_> {
+    ResourceChange {
         identity: Identity::new(&change.address, &change.provider),
         previous_address: change.moved_from.as_ref().map(ToString::to_string),
         module_address: change.address.module.to_string(),
@@ -173,7 +210,8 @@ fn resource_changes<S: Serializer>(changes: &[&Change], serializer: S) -> Result
             ..ChangeJson::new(change.action, &change.before, &change.after, Flags::Empty {})
         },
         action_reason: change.reason.map(|reason| reason.name()),
-    }))
+        kept_drift: super::drift::kept(change),
+    }
 }
 
 impl<'a> ChangeJson<'a> {

@@ -83,6 +83,9 @@ fn label(node: &Node) -> String {
     if node.instances.len() > 1 {
         label += &format!(", {} instances", node.instances.len());
     }
+    if node.is_deferred {
+        label += ", deferred";
+    }
     if let Some(condition) = &node.disabled_by {
         label += &format!(", disabled by {}", condition.split_whitespace().collect::<Vec<_>>().join(" "));
     }

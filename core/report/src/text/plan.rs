@@ -131,6 +131,7 @@ fn unit(screen: &mut Screen, plan: &PlanView) {
         (false, false) => "Left as it is:",
     };
     section(screen, title, &plan.changes);
+    section(screen, "Deferred to a later plan:", plan.deferred.iter().map(|deferred| &deferred.change));
     screen.gap();
     if !plan.has_changes && !plan.errored {
         let finding = match plan.goal {
@@ -143,12 +144,20 @@ fn unit(screen: &mut Screen, plan: &PlanView) {
         if plan.records_baseline {
             screen.say(Style::Proposal, "Proposal ignore-drift: apply this plan to update the recorded baseline.");
         }
-    } else if !plan.changes.is_empty() {
+    } else if !plan.changes.is_empty() || !plan.deferred.is_empty() {
         screen.line(Line::new(Style::Strong, "Plan:").and(Style::Plain, format!(" {}.", plan.summary)));
     } else if plan.errored {
         screen.say(Style::Alert, "Errors kept any change to a resource from being planned.");
     } else {
         screen.say(Style::Plain, "Applying this plan updates the state, and changes no infrastructure.");
+    }
+    if !plan.deferred.is_empty() {
+        let count = plan.deferred.len();
+        screen.say(Style::Proposal, format!("Deferred: {count}. Another plan is needed after this one is applied."));
+    }
+    if !plan.deferred_outputs.is_empty() {
+        let names = plan.deferred_outputs.join(", ");
+        screen.say(Style::Plain, format!("Until then, these outputs stay as they are: {names}."));
     }
     if !plan.outputs.is_empty() {
         screen.gap();

@@ -31,6 +31,9 @@ pub struct Node {
     /// The most drastic of its instances'.
     pub action: Action,
     pub instances: Vec<(String, Action)>,
+    /// Whether some of it is left for a later plan. Such an instance is listed with no action.
+    #[serde(default)]
+    pub is_deferred: bool,
     /// The condition that switches it, or its module, off.
     pub disabled_by: Option<String>,
     /// That condition in full; or, when none is false, the nearest that could be.
@@ -103,6 +106,7 @@ impl Graph {
                 address: endpoint.to_string(),
                 action: Action::NoOp,
                 instances: Vec::new(),
+                is_deferred: false,
                 disabled_by: None,
                 switch: None,
                 place: None,
@@ -114,11 +118,14 @@ impl Graph {
     /// Answers the pairs of nodes between which an unknown flows.
     fn add_actions(&mut self, plan: &Plan, index: &mut Index) -> HashSet<(usize, usize)> {
         let (mut by_instance, mut planned) = (HashMap::new(), Vec::<(usize, &Value)>::new());
-        for change in &plan.changes {
+        let deferred = plan.deferred.iter().map(|deferred| (&deferred.change, true));
+        for (change, is_deferred) in plan.changes.iter().map(|change| (change, false)).chain(deferred) {
+            let action = if is_deferred { Action::NoOp } else { change.action };
             let id = self.node(Endpoint::Resource(change.address.block()), index);
             let (node, address) = (&mut self.nodes[id], change.address.to_string());
-            node.action = std::cmp::max_by_key(node.action, change.action, |action| severity(*action));
-            node.instances.push((address.clone(), change.action));
+            node.action = std::cmp::max_by_key(node.action, action, |action| severity(*action));
+            node.is_deferred |= is_deferred;
+            node.instances.push((address.clone(), action));
             by_instance.insert(address, id);
             planned.push((id, &change.after));
         }
@@ -126,6 +133,10 @@ impl Graph {
             let id = self.node(Endpoint::Output(name.clone()), index);
             self.nodes[id].action = output.action;
             planned.push((id, &output.after));
+        }
+        for name in &plan.deferred_outputs {
+            let id = self.node(Endpoint::Output(name.clone()), index);
+            self.nodes[id].is_deferred = true;
         }
         let mut flows = HashSet::new();
         for (to, value) in planned {

@@ -4,6 +4,8 @@
 
 mod cloud;
 mod compare;
+mod coupled;
+mod deferred;
 mod diagnostic;
 mod diff;
 mod event;
@@ -19,6 +21,8 @@ mod switch;
 mod wording;
 
 pub use cloud::{CloudView, ObjectView, object};
+pub(crate) use coupled::Coupled;
+pub use deferred::DeferredView;
 pub use diagnostic::{DiagnosticView, Excerpt, Place, diagnostics};
 pub use diff::{Diff, Field, Shape, Sign};
 pub use event::{EventView, event};
@@ -29,4 +33,4 @@ pub use secrets::Secrets;
 pub use stack::{StackView, UnitView, stack};
 pub use state::{InstanceView, OutputView, StateView, outputs, state};
 pub use switch::Switch;
-pub use yuba_engine::{Action, Goal, Operation, Proposal, Stage, Status};
+pub use yuba_engine::{Action, DeferralReason, Goal, Operation, Proposal, Stage, Status};

@@ -8,7 +8,7 @@ use yuba_engine::{Action, Change, Config, Goal, Note, Operation, Plan, Proposal,
 use yuba_value::{CauseKind, Origin, Str};
 
 use super::compare::Cursor;
-use super::{Diff, EventView, Field, Place, wording};
+use super::{Coupled, DeferredView, Diff, EventView, Field, Place, wording};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct PlanView {
@@ -21,6 +21,12 @@ pub struct PlanView {
     pub summary: Summary,
     /// Without the objects of which there is nothing to say.
     pub changes: Vec<ChangeView>,
+    /// Left for a later plan, and not counted in the summary.
+    #[serde(default)]
+    pub deferred: Vec<DeferredView>,
+    /// The outputs that keep their stored values until then.
+    #[serde(default)]
+    pub deferred_outputs: Vec<String>,
     /// What changed outside.
     pub drift: Vec<ChangeView>,
     /// The outputs that change.
@@ -82,7 +88,8 @@ pub fn plan(plan: &Plan, config: &Config) -> PlanView {
     let viewer = Viewer::new(plan, config);
     let is_told = |change: &&Change| {
         let keeps_drift = change.notes.iter().any(|note| matches!(note, Note::KeptDrift { .. }));
-        change.action != Action::NoOp || change.moved_from.is_some() || change.importing.is_some() || keeps_drift
+        let is_noted = keeps_drift || Coupled::of(change).any(|pair| pair.differs_only_in_case());
+        change.action != Action::NoOp || change.moved_from.is_some() || change.importing.is_some() || is_noted
     };
     let outputs = plan.outputs.iter().filter(|(_, output)| output.action != Action::NoOp).map(|(name, output)| {
         let diff = Cursor::new(&[], &[], &|origin| viewer.explain(origin, "")).output(&output.before, &output.after);
@@ -101,6 +108,8 @@ pub fn plan(plan: &Plan, config: &Config) -> PlanView {
         records_baseline: plan.records_baseline(),
         summary: Summary::of(plan),
         changes: plan.changes.iter().filter(is_told).map(|change| viewer.change(change)).collect(),
+        deferred: plan.deferred.iter().map(|it| DeferredView::new(it, viewer.change(&it.change))).collect(),
+        deferred_outputs: plan.deferred_outputs.iter().map(Str::to_string).collect(),
         drift: viewer.drift(),
         outputs: outputs.collect(),
         checks: checks.collect(),
@@ -127,7 +136,7 @@ impl<'a> Viewer<'a> {
         let schema = self.plan.schemas.resource(&change.provider.source, resource);
         let after = if change.action == Action::Forget { &change.before } else { &change.after };
         let explain = |origin: &Origin| self.explain(origin, &address);
-        let cursor = Cursor::new(&change.replace_paths, &change.write_only, &explain);
+        let cursor = Cursor::new(&change.replace_paths, &change.write_only, &explain).replacing(change.action.is_replace());
         let diff = cursor.body(&change.before, after, schema.map(|schema| &*schema.block));
         ChangeView {
             address,

@@ -1,7 +1,7 @@
 //! The sentences around a change: what will happen, and why.
 
 use yuba_engine::{Action, Change, Key, Mode, Note, Proposal, Reason, ResourceName};
-use yuba_value::{Value, quote};
+use yuba_value::quote;
 
 use super::NoteView;
 use super::literal::inline;
@@ -81,14 +81,8 @@ pub(super) fn note(note: &Note, change: &Change) -> NoteView {
             let [configured, live] = [configured, live].map(|side| inline(&side.value().with_marks(marks)));
             (Proposal::IgnoreDrift, format!("kept {path} = {live}, set outside; the configuration says {configured}"))
         }
-        Note::Coupled { asked, actual } => {
-            let object = if change.after.is_null() { &change.before } else { &change.after };
-            let shown = |name: &str| {
-                let marks = object.marks() | change.before.get(name).map(Value::marks).unwrap_or_default();
-                object.get(name).map_or_else(|| "null".into(), |value| inline(&value.clone().with_marks(marks)))
-            };
-            let text = format!("{asked}: asked for {}, got {} ({actual})", shown(asked), shown(actual));
-            (Proposal::CoupledAttributes, text)
+        Note::Coupled { within, asked, actual } => {
+            (Proposal::CoupledAttributes, super::Coupled::new(change, within, [asked, actual]).text())
         }
     };
     NoteView { proposal, text }

@@ -186,7 +186,7 @@ fn notes_name_their_proposal_and_keep_secrets() {
     stack.units[0].plan.changes[0].notes = vec![
         kept("size", Marks::empty()),
         kept("pin", Marks::SENSITIVE),
-        Note::Coupled { asked: "input".into(), actual: "output".into() },
+        Note::Coupled { within: Default::default(), asked: "input".into(), actual: "output".into() },
         Note::DisabledByShorthand("if".into()),
     ];
     insta::assert_snapshot!(text::plan(&view::stack(&stack).units[0].plan, Color::Off));

@@ -125,6 +125,17 @@ impl Facts {
         if let Some(path) = paths.chain(names).find(|path| !exists(path)) {
             return Err(format!("the schema has no `{path}`"));
         }
+        let is_pair = |asked, actual| {
+            let is_configurable = |path| {
+                let (block, name) = owner(block, path)?;
+                Some(block.attributes.get(name)?.is_configurable())
+            };
+            yuba_engine::provider::Pair::parse(asked, actual).is_some()
+                && (is_configurable(asked), is_configurable(actual)) == (Some(true), Some(false))
+        };
+        if let Some((asked, actual)) = self.pairs.iter().find(|(asked, actual)| !is_pair(asked, actual)) {
+            return Err(format!("`{asked}` and `{actual}` are not an argument and a computed-only sibling"));
+        }
         self.defaults.iter().chain(&self.values).try_for_each(|(path, value)| {
             let attribute = owner(block, path).and_then(|(block, name)| block.attributes.get(name));
             let attribute = attribute.ok_or_else(|| format!("the schema has no attribute `{path}`"))?;

@@ -1,6 +1,7 @@
 //! One configured instance of a simulated provider.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use async_trait::async_trait;
@@ -65,6 +66,10 @@ impl Provider for Generic {
         let Some(model) = self.pack.loaded(mode, ty) else { return false };
         let behaviours = behaviour::of(&self.pack.source, mode, ty, &model.schema.block);
         behaviours.iter().find_map(|own| own.is_guess()).unwrap_or(mode != Mode::Managed || model.facts.guess)
+    }
+
+    fn pairs(&self, ty: &str) -> BTreeMap<Str, Str> {
+        self.pack.loaded(Mode::Managed, ty).map(|model| model.facts.pairs.clone()).unwrap_or_default()
     }
 
     async fn validate_config(&self, config: &Value) -> Vec<Problem> {

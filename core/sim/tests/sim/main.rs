@@ -3,6 +3,7 @@
 
 mod aws;
 mod aws_account;
+mod coupled;
 mod every_type;
 mod fidelity;
 mod packs;

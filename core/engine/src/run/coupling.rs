@@ -1,0 +1,196 @@
+//! The proposal `coupled-attributes`. An actual value is *in doubt* when an update changes what is asked for, and
+//! the provider plans no change to the outcome. It is planned as unknown, but may well turn out as it was.
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+use yuba_lang::{Diagnostic, Diagnostics};
+use yuba_value::{Cause, CauseKind, Kind, Origin, Path, PathStep, Str, Value};
+
+use super::drift::Drift;
+use super::planner::{Planner, is_same_content, propose_update};
+use crate::change::drift::Merged;
+use crate::change::undecided_at;
+use crate::graph::Item;
+use crate::provider::{Pool, Remote};
+use crate::walk::{Client, Site};
+use crate::{Action, Change, DeferralReason, Goal, InstanceAddr, Note, Plan, Proposal, Reason, Why};
+
+#[derive(Default)]
+pub(super) struct Doubts {
+    /// By address, the parts that are unknown for no other reason. An empty path: the whole change has no other.
+    paths: RefCell<FxHashMap<Str, Vec<Path>>>,
+    /// The instances whose updates will decide them.
+    pub deciders: RefCell<Vec<InstanceAddr>>,
+}
+
+impl Doubts {
+    /// Whether the part at `path` would stay as it is, if every actual value did.
+    pub fn covers(&self, address: &str, path: &Path) -> bool {
+        let keys = |path: &Path| path.steps().iter().map(PathStep::as_key).collect::<Path>();
+        self.paths.borrow().get(address).into_iter().flatten().any(|doubt| keys(path).starts_with(&keys(doubt)))
+    }
+
+    fn add(&self, address: &InstanceAddr, paths: Vec<Path>) {
+        if !paths.is_empty() {
+            self.paths.borrow_mut().entry(address.to_string().into()).or_default().extend(paths);
+        }
+    }
+
+    fn explains(&self, origin: &Origin) -> bool {
+        let is_doubt = |cause: &Cause| matches!(&cause.kind, CauseKind::Instance(at) if self.covers(at, &cause.path));
+        !origin.causes().is_empty() && origin.causes().iter().all(is_doubt)
+    }
+
+    /// `config`, had every value in doubt turned out as it was. `awaited` gains the causes of what was put back.
+    fn dispelled(&self, config: &Value, prior: &Value, awaited: &mut Origin) -> Value {
+        if config.is_wholly_known() || prior.is_null() {
+            return config.clone();
+        }
+        let could_be_prior = match config.kind() {
+            Kind::Unknown(unknown) => unknown.admits(&prior.unmark_deep()),
+            // The elements of a set have no places by which to pair them.
+            Kind::Set(_) => {
+                let is_old = |item: &Value| prior.children().any(|(_, old)| is_same_content(item, old));
+                config.children().count() >= prior.children().count()
+                    && config.children().all(|(_, item)| !item.is_wholly_known() || is_old(item))
+            }
+            _ => {
+                return config.map_children(|step, part| match prior.child(&step) {
+                    Some(old) => self.dispelled(part, old, awaited),
+                    None => part.clone(),
+                });
+            }
+        };
+        if !could_be_prior || !self.explains(&config.origin()) {
+            return config.clone();
+        }
+        *awaited = awaited.and(&config.origin());
+        prior.unmark_deep().with_marks(config.deep_marks())
+    }
+}
+
+impl Planner<'_> {
+    /// Defers a replacement that only a doubt calls for, and puts the stale actual values of an update in doubt.
+    pub async fn couple(
+        &self,
+        site: &Site<'_>,
+        client: &Client<'_>,
+        prior: &Remote,
+        mut change: Change,
+    ) -> Result<Change, Diagnostics> {
+        if self.options.goal != Goal::Converge || !(change.action == Action::Update || change.action.is_replace()) {
+            return Ok(change);
+        }
+        if !self.doubts.paths.borrow().is_empty() {
+            self.follow_doubts(site, client, prior, &change).await?;
+        }
+        let stale =
+            if change.action == Action::Update { client.stale_paths(&prior.value, &change.after) } else { vec![] };
+        let Some(first) = stale.first() else { return Ok(change) };
+        if self.walk.context.proposals.has(Proposal::CoupledAttributes) {
+            change.after = client.stored(undecided_at(&change.after, &stale, &site.address))?;
+            self.doubts.add(&site.address, stale);
+            self.doubts.deciders.borrow_mut().push(site.address.clone());
+        } else if self
+            .walk
+            .graph
+            .nodes
+            .iter()
+            .any(|it| !matches!(it.item, Item::Close(_)) && it.needs.contains(&site.id))
+        {
+            self.walk.note(may_be_stale(site, first));
+        }
+        Ok(change)
+    }
+
+    /// Asks the provider what would be left of `change` if every value in doubt turned out as it was.
+    async fn follow_doubts(
+        &self,
+        site: &Site<'_>,
+        client: &Client<'_>,
+        prior: &Remote,
+        change: &Change,
+    ) -> Result<(), Diagnostics> {
+        let Some(stored) = self.state.borrow().object(&site.address, None).cloned() else { return Ok(()) };
+        let is_forced =
+            stored.tainted || self.options.replace.contains(&site.address) || self.is_surely_triggered(site)?;
+        let mut awaited = Origin::default();
+        let config = self.doubts.dispelled(&site.config()?, &prior.value, &mut awaited);
+        if is_forced || (awaited.causes().is_empty() && change.reason != Some(Reason::Triggered)) {
+            return Ok(());
+        }
+        let Merged { config, kept } = Drift::of(site)?.merge(&stored.baseline, (&config, None), &prior.value)?;
+        // The provider may refuse this made-up configuration. The change then stands as it is.
+        let Ok((action, proposed, _)) = propose_update(site, client, prior, &config, &kept).await else {
+            return Ok(());
+        };
+        match action {
+            _ if action.is_replace() => {}
+            _ if change.action.is_replace() => {
+                let awaited = awaited.causes().iter().map(|cause| cause.to_string().into()).collect();
+                let (reason, proposal) = (DeferralReason::ResourceConfigUnknown, Proposal::CoupledAttributes);
+                self.deferrals.defer(site.id, &site.address, Why { reason, awaited, is_held: false, proposal });
+            }
+            Action::NoOp => self.doubts.add(&site.address, vec![Path::default()]),
+            _ => {
+                let mut passed_on = Vec::new();
+                change.after.visit(&mut |path, part| {
+                    let sides = prior.value.at(path).zip(proposed.object.value.at(path));
+                    let is_doubt = !part.is_wholly_known() && sides.is_some_and(|(old, new)| is_same_content(old, new));
+                    passed_on.extend(is_doubt.then(|| path.clone()));
+                    !is_doubt && !part.is_wholly_known()
+                });
+                self.doubts.add(&site.address, passed_on);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Client<'_> {
+    fn stale_paths(&self, prior: &Value, planned: &Value) -> Vec<Path> {
+        let pairs = self.walk.pool.pairs(&self.provider_address().source, &self.address.resource);
+        pairs.iter().flat_map(|pair| pair.stale_paths(&self.schema.block, prior, planned)).collect()
+    }
+
+    /// What an apply holds the provider to: all that it `planned`, but for the values in doubt.
+    pub fn promised(&self, prior: &Value, planned: &Value) -> Value {
+        let is_on = self.walk.context.proposals.has(Proposal::CoupledAttributes);
+        undecided_at(planned, &if is_on { self.stale_paths(prior, planned) } else { Vec::new() }, self.address)
+    }
+}
+
+fn may_be_stale(site: &Site, actual: &Path) -> Diagnostic {
+    Diagnostic::warning("Dependents may get an outdated value")
+        .at(&site.resource.span)
+        .detail(format!(
+            "The provider plans no change to `{}{actual}`, though the argument whose outcome it reports changes.",
+            site.address.resource
+        ))
+        .help("What reads it may need a second apply. Add `coupled-attributes` to `-proposals` to plan it as unknown.")
+}
+
+/// Names, in each change, the pairs in which something is asked for.
+pub(super) fn note_pairs(plan: &mut Plan, pool: &Pool) {
+    if !plan.proposals.has(Proposal::CoupledAttributes) {
+        return;
+    }
+    let deferred = plan.deferred.iter_mut().map(|deferred| &mut deferred.change);
+    for change in plan.changes.iter_mut().chain(&mut plan.drift).chain(deferred) {
+        let Change { address, provider, after, notes, .. } = change;
+        for pair in pool.pairs(&provider.source, &address.resource).iter() {
+            let schemas = pool.schemas.borrow();
+            let Some(schema) = schemas.resource(&provider.source, &address.resource) else { continue };
+            let own = CauseKind::Instance(address.to_string().into());
+            let is_asked = |value: &Value| match value.as_unknown() {
+                Some(unknown) => unknown.origin.causes().iter().any(|cause| cause.kind != own),
+                None => !value.is_null(),
+            };
+            let holders = pair.holders(&schema.block, after).into_iter();
+            let asking = holders.filter(|(_, holder)| holder.get(&pair.asked).is_some_and(is_asked));
+            let note = |(within, _)| Note::Coupled { within, asked: pair.asked.clone(), actual: pair.actual.clone() };
+            notes.extend(asking.map(note));
+        }
+    }
+}
