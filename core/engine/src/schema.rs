@@ -230,6 +230,19 @@ impl BlockSchema {
         paths
     }
 
+    /// The attribute beside the one at `path`, whose name is the same with `suffix`.
+    pub(crate) fn sibling(&self, path: &Path, suffix: &str) -> Option<Path> {
+        let (PathStep::Attribute(name), parent) = path.steps().split_last()? else { return None };
+        let sibling = parent.iter().cloned().chain([PathStep::Attribute(format!("{name}{suffix}").into())]).collect();
+        let is_own = |found: &AttributeSchema| self.attribute_at(path).is_none_or(|own| !std::ptr::eq(own, found));
+        self.attribute_at(&sibling).is_some_and(is_own).then_some(sibling)
+    }
+
+    /// The stored attribute whose change tells the provider to heed the write-only one at `path` again.
+    pub fn version_partner(&self, path: &Path) -> Option<Path> {
+        self.sibling(path, "_version").or_else(|| self.sibling(path, "_revision"))
+    }
+
     /// The innermost attribute that `path` names or leads into.
     pub fn attribute_at(&self, path: &Path) -> Option<&AttributeSchema> {
         let (mut block, mut found, mut steps) = (self, None, path.steps().iter());

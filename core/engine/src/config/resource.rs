@@ -114,6 +114,16 @@ fn lifecycle(mode: Mode, block: &Block, report: &mut Diagnostics) -> (Lifecycle,
         let splats = lifecycle.ignore_changes.paths.iter().filter(|ignored| ignored.path.is_none());
         reader.report.extend(splats.map(|ignored| invalid_path(&ignored.span)));
         reader.report.extend(lifecycle.replace_triggered_by.iter().filter_map(|expr| check_trigger(expr).err()));
+    } else if mode == Mode::Ephemeral {
+        for name in ["create_before_destroy", "prevent_destroy", "ignore_changes", "replace_triggered_by"] {
+            let given = block.body.attribute(name).and_then(|_| reader.attribute(name));
+            reader.report.extend(given.map(|given| {
+                Diagnostic::error("Unexpected argument")
+                    .at(&block.header)
+                    .detail(format!("An ephemeral resource is never stored, so `{name}` has nothing to act on."))
+                    .label(&given.name.span, "remove this")
+            }));
+        }
     }
     let enabled = reader.expr("enabled");
     reader.finish(&format!("The `lifecycle` of this {}", mode.noun()));

@@ -5,8 +5,6 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use yuba_lang::Span;
-use yuba_value::Str;
 
 use super::{Graph, Item, NodeId};
 use crate::{BlockAddr, Mode, ModuleAddr};
@@ -107,27 +105,6 @@ impl Graph<'_> {
             .zip(flags)
             .filter(|(node, is_flagged)| **is_flagged && matches!(node.item, Item::Close(_)));
         ends.map(|(node, _)| self.config.modules[node.module].path.clone()).collect()
-    }
-
-    /// The nearest declarations that could have made a value in this node ephemeral.
-    pub fn ephemeral_sources(&self, id: NodeId) -> Vec<(Span, Str)> {
-        let (mut sources, mut pending, mut seen) = (Vec::new(), self.nodes[id].needs.clone(), FxHashSet::default());
-        while let Some(id) = pending.pop().filter(|_| sources.len() < 3) {
-            let is_source = match self.nodes[id].item {
-                _ if !seen.insert(id) => continue,
-                Item::Variable(_, variable) => variable.ephemeral,
-                Item::Output(_, output) => output.ephemeral,
-                Item::Resource(name, _) => name.mode == Mode::Ephemeral,
-                Item::Local(_) | Item::Close(_) => {
-                    pending.extend(&self.nodes[id].needs);
-                    continue;
-                }
-                _ => false,
-            };
-            let span = self.label(id).1.filter(|_| is_source);
-            sources.extend(span.map(|span| (span.clone(), format!("{} is ephemeral", self.address(id)).into())));
-        }
-        sources
     }
 
     /// Flags every node that a flagged node needs.

@@ -107,10 +107,6 @@ fn check_use(schema: &Schema, steps: &[Step]) -> Diagnostics {
     let (Some(path), Some(first)) = (literal_path(steps), steps.first()) else { return Diagnostics::default() };
     let span = crate::reference::span_with(&first.span, steps);
     match schema.block.attribute_at(&path) {
-        Some(attribute) if attribute.write_only => Diagnostic::warning("A write-only attribute reads as null")
-            .at(&span)
-            .detail("Its value goes to the provider and is kept nowhere.")
-            .into(),
         Some(attribute) if attribute.deprecated => Diagnostic::warning("Deprecated attribute")
             .at(&span)
             .detail("The provider's documentation says what to use instead.")

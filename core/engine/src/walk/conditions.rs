@@ -1,15 +1,15 @@
 //! Validations, preconditions, postconditions and assertions, and the record of how each came out.
 
 use yuba_lang::eval::access;
-use yuba_lang::syntax::Expr;
+use yuba_lang::syntax::{Expr, Step};
 use yuba_lang::{Diagnostic, Diagnostics, Scope, Severity, Span, evaluate};
 use yuba_value::{Kind, Marks, Str, Type, Value, convert, quote};
 
 use super::{Frame, Names, Phase, Walk, all_of};
 use crate::config::{CheckBlock, Condition, Variable};
 use crate::graph::{Item, NodeId};
-use crate::reference::{literal_step, span_with};
-use crate::{Check, CheckKind, CheckedInstance, Status};
+use crate::reference::{Reference, literal_step, span_with};
+use crate::{Check, CheckKind, CheckedInstance, Named, Status};
 
 #[derive(Clone, Copy)]
 pub(super) enum Rule<'a> {
@@ -165,16 +165,26 @@ fn values_in(test: &Expr, names: &Names) -> Vec<(Span, Str)> {
     const MOST: usize = 4;
     let mut found: Vec<(Span, Str)> = Vec::new();
     test.visit_references(&mut |root, span, steps| {
+        let is_secret = feeds_write_only(names, root, span, steps);
         let steps = &steps[..steps.iter().take_while(|step| literal_step(step).is_some()).count()];
         let value = names.lookup(root, span, steps).and_then(|(value, taken)| access(value, &steps[taken..], names));
         let span = span_with(span, steps);
         if let Some(value) =
             value.ok().filter(|_| found.len() < MOST && found.iter().all(|(seen, _)| seen.text() != span.text()))
         {
+            let value = if is_secret { value.with_marks(Marks::SENSITIVE) } else { value };
             found.push((span, format!("is {}", describe(&value)).into()));
         }
     });
     found
+}
+
+fn feeds_write_only(names: &Names, root: &str, span: &Span, steps: &[Step]) -> bool {
+    match Reference::parse(root, span, steps) {
+        Ok((Reference::Variable(name), _)) => names.walk.feeds_write_only(names.frame.module, Named::Variable(name)),
+        Ok((Reference::Local(name), _)) => names.walk.feeds_write_only(names.frame.module, Named::Local(name)),
+        _ => false,
+    }
 }
 
 fn describe(value: &Value) -> String {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use futures::future::{Either, join, select};
 use yuba_lang::Diagnostics;
-use yuba_value::{Marks, Value};
+use yuba_value::{Marks, Path, Value};
 
 use super::{Site, Walk};
 use crate::provider::{Lease, Provider};
@@ -40,9 +40,19 @@ impl Site<'_> {
                 provider,
                 lease,
             }));
-            let opened = client.settle(reply);
+            let opened = client.settle(reply).and_then(|(value, _)| {
+                client.check_shape(&value, false)?;
+                if value.is_null() {
+                    return Err(client.fault(
+                        "Provider gave an invalid object",
+                        "returned no object",
+                        &Path::default(),
+                    ));
+                }
+                Ok(self.schema.block.mark_sensitive(&value.with_marks_of(&config)))
+            });
             client.announce(Operation::Open, if opened.is_ok() { Stage::Finished } else { Stage::Failed }, None);
-            self.schema.block.mark_sensitive(&opened?.0.with_marks_of(&config))
+            opened.inspect(|value| self.walk.secrets.echoes.borrow_mut().add_marked(value, Marks::SENSITIVE))?
         };
         let value = value.with_marks(Marks::EPHEMERAL);
         self.postconditions(&value)?;

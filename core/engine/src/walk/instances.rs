@@ -5,7 +5,7 @@ use std::rc::Rc;
 use futures::StreamExt;
 use rustc_hash::FxHashMap;
 use yuba_lang::{Diagnostic, Diagnostics};
-use yuba_value::{CauseKind, Marks, Origin, Stored, Str, Type, Value};
+use yuba_value::{CauseKind, Marks, Origin, Str, Type, Value};
 
 use super::body::{Owner, decode, locate};
 use super::conditions::Rule;
@@ -150,19 +150,7 @@ impl Site<'_> {
     pub fn config(&self) -> Result<Value, Diagnostics> {
         let (Resource { body, span, .. }, block) = (self.resource, &self.schema.block);
         let config = decode(body, block, Owner { name: &self.address.resource.ty, header: span }, &self.names())?;
-        if self.address.resource.mode == Mode::Ephemeral || !config.deep_marks().contains(Marks::EPHEMERAL) {
-            return Ok(config);
-        }
-        let Err(path) = Stored::new(block.null_write_only(&config)) else { return Ok(config) };
-        let mut error = Diagnostic::error("Ephemeral value would be stored")
-            .at(locate(body, span, &path).0)
-            .detail(format!(
-                "This value is ephemeral, but `{}{path}` is kept in the plan and the state.",
-                self.address.resource
-            ))
-            .help("Use a write-only argument if the resource has one; they usually end in `_wo`.");
-        error.labels = self.walk.graph.ephemeral_sources(self.id);
-        Err(error.into())
+        self.check_secrets(&config).map(|()| config)
     }
 
     /// For an instance that the run passes over: its conditions stay undecided.

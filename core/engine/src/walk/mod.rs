@@ -5,13 +5,17 @@ mod body;
 mod client;
 mod conditions;
 mod dynamic;
+mod echoes;
 mod ephemeral;
 pub(crate) mod expansion;
 mod instances;
 mod providers;
+mod reads;
 mod schedule;
 mod scope;
+mod secrets;
 mod switch;
+mod trail;
 mod values;
 
 use std::cell::{Cell, RefCell};
@@ -69,6 +73,7 @@ pub(crate) struct Walk<'a> {
     configured: RefCell<FxHashMap<(NodeId, Key), providers::Configured>>,
     checked: RefCell<FxHashMap<NodeId, BTreeMap<Str, CheckedInstance>>>,
     leases: RefCell<Vec<ephemeral::Open>>,
+    secrets: secrets::Secrets,
     permits: Semaphore,
     instance_count: Cell<usize>,
 }
@@ -129,6 +134,7 @@ impl<'a> Walk<'a> {
             configured: RefCell::default(),
             checked: RefCell::default(),
             leases: RefCell::default(),
+            secrets: secrets::Secrets::default(),
             permits: Semaphore::new(context.parallelism.max(1)),
             instance_count: Cell::new(0),
         }
@@ -151,6 +157,9 @@ impl<'a> Walk<'a> {
     /// Whether it succeeded. Its errors are reported.
     pub async fn node(&self, id: NodeId, resource: &impl AsyncFn(NodeId) -> Result<(), Diagnostics>) -> bool {
         let node = &self.graph.nodes[id];
+        if self.phase == Phase::Validate {
+            self.note_write_only_reads(id);
+        }
         let result = match &node.item {
             _ if node.is_broken => return false,
             Item::Resource(..) => Box::pin(resource(id)).await,
@@ -165,7 +174,7 @@ impl<'a> Walk<'a> {
                 Ok(())
             }
         };
-        self.keep(result).is_some()
+        self.keep(result.map_err(|errors| self.trace_repetition(id, errors))).is_some()
     }
 
     fn frames(&self, module: usize) -> Vec<Rc<Frame>> {

@@ -32,7 +32,7 @@ impl Walk<'_> {
         let mut errors = Diagnostics::default();
         for Problem { diagnostic, path } in problems {
             let (place, nearer) = block.map(|(body, header)| locate(body, header, &path)).unzip();
-            let mut diagnostic = diagnostic.or_at(place);
+            let mut diagnostic = self.secrets.echoes.borrow().scrub(diagnostic).or_at(place);
             diagnostic.labels.extend(nearer.flatten().map(|span| (span.clone(), "about this".into())));
             if self.phase != Phase::Validate {
                 diagnostic.address = address.map(|address| address.to_string().into()).unwrap_or_default();
@@ -74,7 +74,9 @@ impl Walk<'_> {
             let (body, header) = written.unwrap_or((&empty, &nowhere));
             let owner = Owner { name: &source.name, header };
             let names = Names::new(self, &frame).at(&slot);
-            let config = decode(body, &provider.config_schema().block, owner, &names)?.unmark_deep();
+            let config = decode(body, &provider.config_schema().block, owner, &names)?;
+            self.secrets.echoes.borrow_mut().add_marked(&config, yuba_value::Marks::EPHEMERAL);
+            let config = config.unmark_deep();
             self.settle_problems(provider.validate_config(&config).await, written, None)?;
             if self.phase != Phase::Validate {
                 self.settle_problems(provider.configure(&config).await, written, None)?;

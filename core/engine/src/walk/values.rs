@@ -47,7 +47,15 @@ impl Walk<'_> {
             let warning = Diagnostic::warning("Deprecated variable").detail(format!("`var.{name}`: {message}"));
             self.note(warning.at(place.as_ref().filter(|_| variable.marks().is_empty()).unwrap_or(&variable.span)));
         }
-        let value = settle(name, variable, given)?;
+        let is_ephemeral = given.as_ref().is_some_and(|given| given.value.deep_marks().contains(Marks::EPHEMERAL));
+        let value = settle(name, variable, given).map_err(|error| {
+            let argument = self.graph.config.call(frame.module).and_then(|call| call.arguments.get(name));
+            match argument.zip(frame.parent.upgrade()).filter(|_| is_ephemeral && !variable.ephemeral) {
+                Some((argument, parent)) => Names::new(self, &parent).at(&frame.slot).traced(error, &argument.value),
+                None => error,
+            }
+        })?;
+        self.secrets.echoes.borrow_mut().add_marked(&value, Marks::EPHEMERAL);
         frame.set(id, value);
         let rule = Rule::Validation(variable, place.as_ref());
         let checked =
@@ -68,15 +76,12 @@ impl Walk<'_> {
         let address = || frame.address.qualify(format_args!("output.{name}"));
         self.conditions(id, address, Rule::Precondition(&output.preconditions), names)?;
         let value = evaluate(&output.value, &names)?;
-        let fail = |summary, detail: &str, help| {
-            Err(Diagnostic::error(summary)
-                .at(&output.span)
-                .detail(detail)
-                .help(help)
-                .label(&output.value.span, "")
-                .into())
-        };
         let is_ephemeral = value.deep_marks().contains(Marks::EPHEMERAL);
+        let fail = |summary, detail: &str, help| {
+            let error = Diagnostic::error(summary).at(&output.span).detail(detail).help(help);
+            let error = error.label(&output.value.span, "");
+            Err(if is_ephemeral { names.traced(error, &output.value) } else { error }.into())
+        };
         if is_root && (output.ephemeral || is_ephemeral) {
             let detail = "The root module's outputs are stored in the state, so none can be ephemeral.";
             return fail("Ephemeral value would be stored", detail, "`ephemeralasnull()` drops the ephemeral parts.");

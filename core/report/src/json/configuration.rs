@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde_json::json;
 use yuba_engine::config::{ModuleNode, ProviderName, Repetition};
-use yuba_engine::{Config, Mode, ProviderSource, Schemas};
+use yuba_engine::{Config, Feeders, Mode, Named, ProviderSource, Schemas};
 use yuba_value::{Str, Type};
 
 use super::expression::{Expression, Expressions, Member, depends_on, expressions};
@@ -53,12 +53,14 @@ type ProviderKeys = BTreeMap<ProviderName, (String, ProviderSource)>;
 struct Describer<'a> {
     config: &'a Config,
     schemas: &'a Schemas,
+    feeders: Feeders,
     providers: BTreeMap<String, Item>,
 }
 
 impl Configuration {
     pub fn new(config: &Config, schemas: &Schemas) -> Configuration {
-        let mut describer = Describer { config, schemas, providers: BTreeMap::new() };
+        let mut describer =
+            Describer { config, schemas, feeders: Feeders::new(config, schemas), providers: BTreeMap::new() };
         let root_module = describer.module(0, &ProviderKeys::new());
         Configuration { provider_config: describer.providers, root_module }
     }
@@ -69,11 +71,17 @@ impl Describer<'_> {
         let node = &self.config.modules[index];
         let keys = self.provider_keys(index, of_caller);
         let calls = node.children.iter().filter_map(|(name, child)| Some((name.clone(), self.call(*child, &keys)?)));
+        let module_calls = calls.collect();
+        let feeds = |named| self.feeders.has(index, named);
+        let outputs = node.module.outputs.iter();
+        let variables = node.module.variables.iter();
         Module {
-            module_calls: calls.collect(),
-            outputs: node.module.outputs.iter().map(|(name, block)| (name.clone(), output(block))).collect(),
+            module_calls,
+            outputs: outputs.map(|(name, it)| (name.clone(), output(it, feeds(Named::Output(name.clone()))))).collect(),
             resources: self.resources(node, &keys),
-            variables: node.module.variables.iter().map(|(name, block)| (name.clone(), variable(block))).collect(),
+            variables: variables
+                .map(|(name, it)| (name.clone(), variable(it, feeds(Named::Variable(name.clone())))))
+                .collect(),
         }
     }
 
@@ -125,11 +133,9 @@ impl Describer<'_> {
         let (node, call) = (&self.config.modules[index], self.config.call(index)?);
         let arguments = call.arguments.iter().filter_map(|(name, argument)| {
             let expression = Expression::new(&argument.value);
-            let is_ephemeral = node.module.variables.get(name)?.ephemeral;
-            Some((
-                name.clone(),
-                Member::Attribute(if is_ephemeral { expression.without_constant() } else { expression }),
-            ))
+            let is_secret =
+                node.module.variables.get(name)?.ephemeral || self.feeders.has(index, Named::Variable(name.clone()));
+            Some((name.clone(), Member::Attribute(if is_secret { expression.without_constant() } else { expression })))
         });
         Some(Item {
             facts: sparse([
@@ -177,7 +183,7 @@ fn repetition(repetition: &Repetition) -> BTreeMap<&'static str, Expression> {
     Expression::new(expr).if_telling().map(|expression| (key, expression)).into_iter().collect()
 }
 
-fn output(output: &yuba_engine::config::Output) -> Item {
+fn output(output: &yuba_engine::config::Output, feeds_write_only: bool) -> Item {
     let facts = sparse([
         ("sensitive", json!(output.sensitive)),
         ("ephemeral", json!(output.ephemeral)),
@@ -186,11 +192,11 @@ fn output(output: &yuba_engine::config::Output) -> Item {
         ("description", json!(output.description)),
     ]);
     let expression = Expression::new(&output.value);
-    let expression = if output.ephemeral { expression.without_constant() } else { expression };
+    let expression = if output.ephemeral || feeds_write_only { expression.without_constant() } else { expression };
     Item { facts, own_expressions: [("expression", expression)].into(), ..Item::default() }
 }
 
-fn variable(variable: &yuba_engine::config::Variable) -> Item {
+fn variable(variable: &yuba_engine::config::Variable, feeds_write_only: bool) -> Item {
     let ty = variable.constraint.as_ref().map(|constraint| &constraint.ty).filter(|ty| **ty != Type::Any);
     let facts = sparse([
         ("type", json!(ty)),
@@ -200,6 +206,6 @@ fn variable(variable: &yuba_engine::config::Variable) -> Item {
         ("ephemeral", json!(variable.ephemeral)),
         ("deprecated", json!(variable.deprecated)),
     ]);
-    let default = variable.default.clone().filter(|_| !variable.ephemeral).map(Known);
+    let default = variable.default.clone().filter(|_| !variable.ephemeral && !feeds_write_only).map(Known);
     Item { facts, default, ..Item::default() }
 }

@@ -58,6 +58,9 @@ impl Layout {
         let flagged_at_start = self.content(diff, depth, diff.forces_replacement);
         self.put(if end == "," { Style::Plain } else { Style::Faint }, end);
         self.flag(diff.forces_replacement && !flagged_at_start);
+        if diff.shape == Shape::WriteOnly && diff.sign == Sign::Unchanged {
+            self.put(Style::Faint, " # sent, but not heeded until its version changes");
+        }
         let last = if let Shape::Swap { after, .. } = &diff.shape { after } else { diff };
         if let Shape::Unknown { causes } = &last.shape
             && !causes.is_empty()
@@ -131,7 +134,10 @@ impl Layout {
     }
 
     fn is_foldable(&self, diff: &Diff) -> bool {
-        self.fold == Fold::Unchanged && diff.sign == Sign::Unchanged && !diff.forces_replacement
+        self.fold == Fold::Unchanged
+            && diff.sign == Sign::Unchanged
+            && !diff.forces_replacement
+            && diff.shape != Shape::WriteOnly
     }
 
     fn folded(&mut self, count: usize, noun: &str, depth: usize) {

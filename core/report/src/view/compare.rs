@@ -14,6 +14,8 @@ pub(super) struct Cursor<'a> {
     write_only: Vec<&'a [PathStep]>,
     explain: &'a dyn Fn(&Origin) -> Vec<String>,
     in_json: bool,
+    /// The object is made anew, so every write-only value counts.
+    is_new: bool,
 }
 
 /// What the schema says of a value.
@@ -30,7 +32,11 @@ enum Guide<'a> {
 impl<'a> Cursor<'a> {
     pub fn new(replace: &'a [Path], write_only: &'a [Path], explain: &'a dyn Fn(&Origin) -> Vec<String>) -> Self {
         let steps = |paths: &'a [Path]| paths.iter().map(Path::steps).collect();
-        Cursor { replace: steps(replace), write_only: steps(write_only), explain, in_json: false }
+        Cursor { replace: steps(replace), write_only: steps(write_only), explain, in_json: false, is_new: false }
+    }
+
+    pub fn replacing(self, is_new: bool) -> Self {
+        Cursor { is_new, ..self }
     }
 
     /// A null stands for an object that does not exist.
@@ -162,8 +168,12 @@ impl<'a> Cursor<'a> {
             // Providers on the legacy SDK store an unset string as an empty one.
             let is_unset = set(new).is_none() && set(old).is_none_or(|old| old.as_str().is_some_and(Str::is_empty));
             let diff = match &attribute.nested {
-                _ if cursor.write_only.iter().any(|rest| rest.is_empty()) => {
-                    Diff::new(if before.is_some() { Sign::Changed } else { Sign::Added }, Shape::WriteOnly)
+                _ if after.is_some() && cursor.write_only.iter().any(|rest| rest.is_empty()) => {
+                    let partner = schema.version_partner(&Path::attribute(key.clone()));
+                    let version = |side: Side| side?.at(partner.as_ref()?).map(Value::unmark_deep);
+                    let is_same = !self.is_new && partner.is_some() && version(before) == version(after);
+                    let diff = Diff::new(sign(before, after, is_same), Shape::WriteOnly);
+                    Diff { forces_replacement: !cursor.replace.is_empty(), ..diff }
                 }
                 _ if attribute.write_only || (is_unset && cursor.replace.is_empty()) => continue,
                 Some(nested) if nested.is_single() => cursor.attribute(old, new, Guide::Object(&nested.block)),

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use yuba_engine::stack::StackPlan;
-use yuba_engine::{BlockSchema, Config, Schemas};
+use yuba_engine::{BlockSchema, Config, Feeders, Named, Schemas};
 use yuba_lang::Source;
 use yuba_lang::syntax::{Body, Expr, ExprKind, parse_file};
 use yuba_value::Str;
@@ -14,8 +14,10 @@ use yuba_value::Str;
 #[derive(Clone, Debug, Default)]
 pub struct Secrets {
     write_only: HashSet<Str>,
-    /// The sensitive and ephemeral variables of every module.
+    /// The sensitive and ephemeral variables of every module, and those that feed a write-only attribute.
     secret_variables: HashSet<Str>,
+    /// The locals and outputs that feed one.
+    feeders: HashSet<Named>,
     /// The root variables that are neither. Any other name in a variable file may be a misspelt secret.
     open_variables: HashSet<Str>,
 }
@@ -39,6 +41,12 @@ impl Secrets {
     }
 
     fn add(&mut self, config: &Config, schemas: &Schemas) {
+        for named in Feeders::new(config, schemas).names().cloned() {
+            match named {
+                Named::Variable(name) => self.secret_variables.insert(name),
+                other => self.feeders.insert(other),
+            };
+        }
         for node in &config.modules {
             for (name, variable) in &node.module.variables {
                 if variable.sensitive || variable.ephemeral {
@@ -104,6 +112,8 @@ impl Finder<'_> {
             {
                 true
             }
+            ["locals", name] if self.secrets.feeders.contains(&Named::Local(name.into())) => true,
+            ["output", name, "value"] if self.secrets.feeders.contains(&Named::Output(name.into())) => true,
             // The suffix is the convention, and serves before any schema is known.
             [.., name] => name.ends_with("_wo") || self.secrets.write_only.contains(name),
             [] => false,
@@ -143,6 +153,13 @@ impl Finder<'_> {
                 self.value(value, path);
                 path.pop();
             }),
+            ExprKind::Parens(inner) => self.value(inner, path),
+            ExprKind::Call(call) => call.arguments.iter().for_each(|argument| self.value(argument, path)),
+            ExprKind::For(each) => [&each.collection, &each.value].into_iter().for_each(|part| self.value(part, path)),
+            ExprKind::Conditional { then, otherwise, .. } => {
+                self.value(then, path);
+                self.value(otherwise, path);
+            }
             _ => {}
         }
     }
