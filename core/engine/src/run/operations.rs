@@ -6,13 +6,15 @@ use yuba_lang::{Diagnostic, Diagnostics};
 use yuba_value::{Path, Str, Value};
 
 use super::apply::Applier;
+use super::drift::Drift;
 use super::inspect::stored_value;
 use super::planner::{is_same_content, propose_update};
+use crate::change::drift::Merged;
 use crate::change::first_departure;
 use crate::graph::NodeId;
 use crate::provider::Remote;
 use crate::walk::{Client, Site};
-use crate::{Action, BlockAddr, Change, Event, InstanceAddr, Mode, Object, Operation, Stage};
+use crate::{Action, BlockAddr, Change, Event, InstanceAddr, Mode, Object, Operation, Stage, State};
 
 impl Applier<'_> {
     /// A resource that is not `is_selected` is only read from the state.
@@ -100,7 +102,11 @@ impl Applier<'_> {
             Some(object) => Remote { value: change.before.value(), private: object.private.clone() },
             None => client.nothing(),
         };
-        let (action, proposed, _) = propose_update(site, &client, &prior, &config).await?;
+        let recorded = current.as_ref().filter(|_| is_update).map(|object| object.baseline.clone()).unwrap_or_default();
+        let drift = Drift::of(site)?;
+        let baseline = drift.record(&config);
+        let Merged { config, kept } = drift.merge(&recorded, (&config, change.open_config.as_ref()), &prior.value)?;
+        let (action, proposed, _) = propose_update(site, &client, &prior, &config, &kept).await?;
         let planned = proposed.object;
         let departure = first_departure(&change.after.unmark_deep(), &planned.value.unmark_deep());
         if let Some(path) = departure.or_else(|| action.is_replace().then(Path::default)) {
@@ -129,6 +135,8 @@ impl Applier<'_> {
                 // An update that turns out to change nothing leaves the record as the plan had it.
                 dependencies: if action == Action::NoOp { &kept.dependencies } else { dependencies }.clone(),
                 create_before_destroy: self.creates_first[site.id],
+                // After a failure, the edit is still to be made.
+                baseline: if outcome.is_ok() { baseline } else { recorded },
                 ..kept
             };
             let object = client.encode(&result, object)?;
@@ -144,6 +152,20 @@ impl Applier<'_> {
         }
         self.changed().await;
         outcome.map(|()| result.value)
+    }
+
+    /// Stores the new records of `ignore_drift` for the no-ops: all of them, or after a failure those that were reached.
+    pub fn record_baselines(&self, state: &mut State, has_failed: bool) {
+        for change in &self.plan.changes {
+            let Some(baseline) = &change.baseline else { continue };
+            let address = &change.address;
+            if has_failed && (self.waiting.borrow().contains_key(address) || self.is_unfinished(address)) {
+                continue;
+            }
+            if let Some(object) = state.instances.get_mut(address).and_then(|instance| instance.current.as_mut()) {
+                object.baseline = baseline.clone();
+            }
+        }
     }
 
     /// Makes room for the new object of a `create_before_destroy` replacement.

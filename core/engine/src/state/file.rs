@@ -10,12 +10,12 @@ use serde_json::value::RawValue;
 use yuba_lang::Diagnostic;
 use yuba_value::{Path, PathStep, Stored, Str, Type, json};
 
-use super::{Object, State, StoredOutput};
+use super::{Baseline, Object, State, StoredOutput};
 use crate::{BlockAddr, Check, CheckKind, CheckedInstance, InstanceAddr, Key, Mode, OPENTOFU_VERSION, ProviderAddr};
 use crate::{ResourceName, Status};
 
 /// Why a statefile cannot be read or written.
-type Failure = Box<dyn std::error::Error>;
+pub(super) type Failure = Box<dyn std::error::Error>;
 
 #[derive(Deserialize)]
 struct Heading {
@@ -43,7 +43,7 @@ struct File<'a> {
 }
 
 #[derive(Serialize, Deserialize)]
-struct TypedValue {
+pub(super) struct TypedValue {
     value: Box<RawValue>,
     #[serde(rename = "type")]
     ty: Box<RawValue>,
@@ -86,11 +86,14 @@ struct Instance<'a> {
     dependencies: Vec<Str>,
     #[serde(skip_serializing_if = "is_default")]
     create_before_destroy: bool,
+    /// Yuba's own. OpenTofu reads past it, and leaves it out when it writes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ignore_drift: Option<Box<RawValue>>,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "type", content = "value", rename_all = "snake_case")]
-enum Step {
+pub(super) enum Step {
     GetAttr(Str),
     Index { value: serde_json::Value, r#type: serde_json::Value },
 }
@@ -260,6 +263,7 @@ impl<'a> Instance<'a> {
             tainted: self.status == "tainted",
             dependencies: dependencies.into(),
             create_before_destroy: self.create_before_destroy,
+            baseline: self.ignore_drift.as_deref().map(Baseline::read).transpose()?.unwrap_or_default(),
         })
     }
 
@@ -274,20 +278,20 @@ impl<'a> Instance<'a> {
             private: BASE64_STANDARD.encode(&object.private).into(),
             dependencies,
             create_before_destroy: object.create_before_destroy,
-
+            ignore_drift: (!object.baseline.is_empty()).then(|| object.baseline.write()).transpose()?,
             ..Instance::default()
         })
     }
 }
 
 impl TypedValue {
-    fn decode(&self) -> Result<Stored, Failure> {
+    pub(super) fn decode(&self) -> Result<Stored, Failure> {
         let ty = Type::from_json(self.ty.get()).map_err(|_| "a type is invalid")?;
         let value = json::decode(self.value.get(), &ty).map_err(|_| "a value does not have its stated type")?;
         Ok(Stored::new(value).map_err(|_| "a value is ephemeral")?)
     }
 
-    fn encode(value: &Stored) -> Result<TypedValue, Failure> {
+    pub(super) fn encode(value: &Stored) -> Result<TypedValue, Failure> {
         let text = json::encode(value, &value.ty()).map_err(|why| why.to_string())?;
         Ok(TypedValue {
             value: RawValue::from_string(text)?,
@@ -310,7 +314,7 @@ fn write_key(key: &Key) -> Option<serde_json::Value> {
 }
 
 /// A path into a set ends at the set, where the marks of its elements sit.
-fn read_paths(paths: Vec<Vec<Step>>) -> Vec<Path> {
+pub(super) fn read_paths(paths: Vec<Vec<Step>>) -> Vec<Path> {
     let step = |step| match step {
         Step::GetAttr(name) => Some(PathStep::Attribute(name)),
         Step::Index { value, .. } => match read_key(&value)? {
@@ -322,7 +326,7 @@ fn read_paths(paths: Vec<Vec<Step>>) -> Vec<Path> {
     paths.into_iter().map(|steps| steps.into_iter().map_while(step).collect()).collect()
 }
 
-fn write_paths(paths: &[Path]) -> Vec<Vec<Step>> {
+pub(super) fn write_paths(paths: &[Path]) -> Vec<Vec<Step>> {
     let step = |step: &PathStep| match step {
         PathStep::Attribute(name) => Step::GetAttr(name.clone()),
         PathStep::Key(key) => Step::Index { value: key.as_str().into(), r#type: "string".into() },

@@ -1,5 +1,6 @@
 //! What a statefile holds, and where it is kept.
 
+mod baseline;
 mod file;
 mod store;
 
@@ -12,6 +13,7 @@ use yuba_value::{ConvertError, Marks, Path, Stored, Str, Value, json};
 use crate::provider::RawState;
 use crate::{BlockAddr, Check, InstanceAddr, ProviderAddr, Schema};
 
+pub use baseline::Baseline;
 pub use store::{Backend, RemoteStates, StateStore, Statefile, StoredOutputs, Stores};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -49,6 +51,9 @@ pub struct Object {
     pub tainted: bool,
     pub dependencies: Arc<[BlockAddr]>,
     pub create_before_destroy: bool,
+    /// For `ignore_drift`. No provider sees it.
+    #[serde(default, skip_serializing_if = "Baseline::is_empty")]
+    pub baseline: Baseline,
 }
 
 impl Object {

@@ -4,6 +4,7 @@
 
 mod checks;
 mod configuration;
+mod drift;
 mod expression;
 mod message;
 mod plan;

@@ -1,8 +1,11 @@
 //! Scenarios played through the engine and the simulated providers, and what is then reported.
 
 mod diagnostics;
+mod drift;
+mod enabled;
 mod graphs;
 mod json;
+mod manual;
 mod mistakes;
 mod plans;
 mod redaction;
