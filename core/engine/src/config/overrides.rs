@@ -1,6 +1,6 @@
 //! Override files: their blocks are merged into the originals before anything is decoded.
 
-use yuba_lang::syntax::{Block, Body, ExprKind};
+use yuba_lang::syntax::{Attribute, Block, Body, ExprKind};
 use yuba_lang::{Diagnostic, Diagnostics};
 use yuba_value::Str;
 
@@ -16,7 +16,8 @@ pub(super) fn apply(blocks: &mut Vec<Block>, patch: Block, report: &mut Diagnost
         _ => match blocks.iter_mut().find(|block| identity(block) == identity(&patch)) {
             Some(original) => {
                 refuse_parts(&patch.body, report);
-                merge(&mut original.body, &patch.body);
+                let body = settle_condition(original, &patch.body, report);
+                merge(&mut original.body, &body);
             }
             None if kind == "provider" && alias(&patch).is_none() => blocks.push(patch),
             None => report.push(
@@ -47,6 +48,39 @@ fn refuse_parts(patch: &Body, report: &mut Diagnostics) {
     report.extend(fixed.map(|name| {
         Diagnostic::error("Invalid override").at(&name.span).detail(format!("`{}` cannot be overridden.", name.text))
     }));
+}
+
+/// OpenTofu merges `count` and `for_each` but not `lifecycle { enabled }`, and of two that then meet, one wins.
+/// Doing otherwise could destroy what it keeps, so Yuba follows it, and warns. Answers what is left of `patch`.
+fn settle_condition(original: &mut Block, patch: &Body, report: &mut Diagnostics) -> Body {
+    let unpacked = |body: &Body| with_known_blocks(body, &|name| (name == "lifecycle").then_some(0));
+    let mut patch = unpacked(patch);
+    let repeats = |name| patch.attribute(name).is_some();
+    let ignored = if !repeats("count") && !repeats("for_each") {
+        take_condition(&mut patch).map(|lost| (lost, "An override file cannot set `enabled` in `lifecycle`."))
+    } else if repeats("count") || original.kind.text == "module" {
+        original.body = unpacked(&original.body);
+        let why = "An override file repeats this block, which replaces its condition.";
+        take_condition(&mut original.body).map(|lost| (lost, why))
+    } else if take_condition(&mut unpacked(&original.body)).is_some() {
+        let why = "The block has `lifecycle { enabled }`, which an override file's `for_each` does not replace.";
+        take(&mut patch, "for_each").map(|lost| (lost, why))
+    } else {
+        None
+    };
+    report.extend(ignored.map(|(lost, why)| {
+        let warning = Diagnostic::warning("An argument has no effect").at(&lost.name.span).detail(why);
+        warning.help("Decide the block's instances in one file, from a variable or a local that can be overridden.")
+    }));
+    patch
+}
+
+fn take(body: &mut Body, name: &str) -> Option<Attribute> {
+    body.attributes.extract_if(.., |attribute| attribute.name.text == name).next()
+}
+
+fn take_condition(body: &mut Body) -> Option<Attribute> {
+    take(&mut body.blocks.iter_mut().find(|block| block.kind.text == "lifecycle")?.body, "enabled")
 }
 
 /// Where JSON cannot tell, these are blocks.

@@ -5,7 +5,10 @@
 #![expect(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "a helper that fails should fail its test")]
 
 mod aws;
+mod canary;
 mod concurrency;
+mod enabled;
+mod drift;
 mod killed;
 mod mirror;
 mod misbehaving;

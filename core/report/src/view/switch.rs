@@ -31,7 +31,7 @@ pub(super) struct Switches<'a> {
     disabled: HashSet<(ModuleAddr, Option<ResourceName>)>,
     /// The data sources that were read, which leaves no change in the plan.
     stored: HashSet<BlockAddr>,
-    secrets: Secrets,
+    secrets: Option<Secrets>,
     masked: HashMap<*const Source, String>,
 }
 
@@ -39,8 +39,8 @@ impl<'a> Switches<'a> {
     pub fn new(config: &'a Config, plan: &'a Plan) -> Switches<'a> {
         let disabled = plan.disabled.iter().map(|at| (at.module.without_keys(), at.resource.clone())).collect();
         let read = plan.prior_state.instances.keys().filter(|at| at.resource.mode == yuba_engine::Mode::Data);
-        let (stored, secrets) = (read.map(|address| address.block()).collect(), Secrets::new(config, &plan.schemas));
-        Switches { config, plan, disabled, stored, secrets, masked: HashMap::new() }
+        let stored = read.map(|address| address.block()).collect();
+        Switches { config, plan, disabled, stored, secrets: None, masked: HashMap::new() }
     }
 
     /// The outermost condition that is false somewhere, with `true`; or else the nearest one.
@@ -65,7 +65,8 @@ impl<'a> Switches<'a> {
 
     fn view(&mut self, switch: &config::Switch) -> Switch {
         let span = &switch.condition.span;
-        let text = self.masked.entry(Arc::as_ptr(&span.source)).or_insert_with(|| self.secrets.mask(&span.source));
+        let secrets = self.secrets.get_or_insert_with(|| Secrets::new(self.config, &self.plan.schemas));
+        let text = self.masked.entry(Arc::as_ptr(&span.source)).or_insert_with(|| secrets.mask(&span.source));
         Switch {
             argument: switch.argument().into(),
             condition: text.get(span.range()).unwrap_or_default().into(),
