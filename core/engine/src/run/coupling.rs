@@ -31,6 +31,13 @@ impl Doubts {
         self.paths.borrow().get(address).into_iter().flatten().any(|doubt| keys(path).starts_with(&keys(doubt)))
     }
 
+    /// What a data source will read is in doubt too, if nothing else keeps its configuration unknown.
+    pub fn follow_read(&self, address: &InstanceAddr, config: &Value) {
+        if self.explains(&config.origin()) {
+            self.add(address, vec![Path::default()]);
+        }
+    }
+
     fn add(&self, address: &InstanceAddr, paths: Vec<Path>) {
         if !paths.is_empty() {
             self.paths.borrow_mut().entry(address.to_string().into()).or_default().extend(paths);

@@ -8,9 +8,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use yuba_lang::{Diagnostic, Diagnostics};
 use yuba_value::{Str, Value};
 
-use super::drift::{Drift, overruled};
 use super::coupling::Doubts;
 use super::deferral::Deferrals;
+use super::drift::{Drift, overruled};
 use super::dropped::Dropped;
 use super::imports::Imports;
 use super::inspect::stored_value;
@@ -134,9 +134,7 @@ impl<'a> Planner<'a> {
                 }
                 Mode::Managed => self.managed(site, &shared).await,
                 Mode::Data => self.data(site, is_held_up || self.must_wait(site, &awaited)).await,
-                Mode::Ephemeral => {
-                    site.open(!self.is_needed[id] || is_held_up || self.must_wait(site, &awaited)).await
-                }
+                Mode::Ephemeral => site.open(!self.is_needed[id] || is_held_up || self.must_wait(site, &awaited)).await,
             }
         };
         walk.each_instance(id, work).await?;
@@ -294,7 +292,9 @@ impl<'a> Planner<'a> {
         let is_requested = is_triggered || self.options.replace.contains(&site.address);
         let (drift, recorded) = (Drift::of(site)?, stored.map(|object| object.baseline.clone()).unwrap_or_default());
         let merged = match self.options.goal {
-            Goal::Converge => drift.merge(&recorded, (&config, None), &if is_requested { &nothing } else { base }.value)?,
+            Goal::Converge => {
+                drift.merge(&recorded, (&config, None), &if is_requested { &nothing } else { base }.value)?
+            }
             _ => Merged { config: config.clone(), kept: Vec::new() },
         };
         let (mut action, Proposed { mut object, replace_paths }, _) =
@@ -316,7 +316,8 @@ impl<'a> Planner<'a> {
             action = if creates_first { Action::CreateThenDelete } else { Action::DeleteThenCreate };
         }
         // The provider never hears of an update that changes only marks.
-        let is_sent = action != Action::NoOp && (action != Action::Update || !is_same_content(&prior.value, &object.value));
+        let is_sent =
+            action != Action::NoOp && (action != Action::Update || !is_same_content(&prior.value, &object.value));
         let write_only = if is_sent { site.schema.block.write_only_paths(&config) } else { Vec::new() };
         let mut change = self.change(client, action, &prior.value, &object.value)?;
         if matches!(action, Action::NoOp | Action::Update) {
@@ -331,6 +332,9 @@ impl<'a> Planner<'a> {
         site.preconditions()?;
         let (config, client) = (site.config()?, site.client()?);
         self.state.borrow_mut().take(&site.address, None);
+        if !must_wait {
+            self.doubts.follow_read(&site.address, &config);
+        }
         let is_nested = site.resource.check.is_some();
         let (value, reason) = match (config.is_wholly_known(), must_wait) {
             (false, _) => (client.placeholder(&config), Some(Reason::ConfigUnknown)),

@@ -61,8 +61,7 @@ fn a_difference_in_letter_case_is_noted_unless_it_is_a_secret() {
         // Set from outside, the version that is asked for would follow the one that runs.
         let mut state = project.json("state pull");
         state["resources"][0]["instances"][0]["attributes"]["engine_version_actual"] = "beta".into();
-        project.write("edited.json", state.to_string());
-        project.ok("state push -force edited.json");
+        project.write(".yuba/states/local/terraform.tfstate", state.to_string());
         project.ok("plan -var=v=Beta -refresh=false")
     };
     assert_has(&text(DATABASE), "asked for Beta, got beta (engine_version_actual); they differ only in letter case");

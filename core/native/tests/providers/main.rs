@@ -7,6 +7,7 @@
 mod aws;
 mod canary;
 mod concurrency;
+mod coupled;
 mod enabled;
 mod drift;
 mod killed;

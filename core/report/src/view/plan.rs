@@ -136,7 +136,8 @@ impl<'a> Viewer<'a> {
         let schema = self.plan.schemas.resource(&change.provider.source, resource);
         let after = if change.action == Action::Forget { &change.before } else { &change.after };
         let explain = |origin: &Origin| self.explain(origin, &address);
-        let cursor = Cursor::new(&change.replace_paths, &change.write_only, &explain).replacing(change.action.is_replace());
+        let cursor =
+            Cursor::new(&change.replace_paths, &change.write_only, &explain).replacing(change.action.is_replace());
         let diff = cursor.body(&change.before, after, schema.map(|schema| &*schema.block));
         ChangeView {
             address,

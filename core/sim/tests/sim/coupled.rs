@@ -102,12 +102,14 @@ fn a_replacement_waits_for_the_value_and_happens_only_if_it_differs() {
 
 #[test]
 fn the_doubt_is_followed_through_expressions_resources_and_triggers() {
-    let relay = "resource \"terraform_data\" \"relay\" { input = local.actual }";
+    let relay = "resource \"terraform_data\" \"relay\" { input = local.actual }
+        data \"aws_iam_policy_document\" \"read\" { policy_id = local.actual }";
     for body in [
         r#"triggers_replace = { a = [upper("v${local.actual}"), "b"] }"#,
         r#"triggers_replace = toset([local.actual, "b"])"#,
         "triggers_replace = sensitive(local.actual)",
         "triggers_replace = terraform_data.relay.output",
+        "triggers_replace = data.aws_iam_policy_document.read.json",
         "triggers_replace = local.actual\ninput = var.other",
         "triggers_replace = local.actual\nlifecycle { prevent_destroy = true }",
         "lifecycle { replace_triggered_by = [aws_db_instance.db.engine_version_actual] }",
@@ -250,6 +252,30 @@ fn block(arguments: &[&str], outcomes: &[&str], inner: Option<BlockSchema>) -> B
     )
 }
 
+fn with_type(source: &str, ty: &str, block: BlockSchema, facts: serde_json::Value) -> Sandbox {
+    let model =
+        Model { schema: Schema { version: 0, block: block.into() }, facts: serde_json::from_value(facts).unwrap() };
+    let (source, config, functions) = (source.parse().unwrap(), Schema::default(), Default::default());
+    let types = [((Mode::Managed, ty.into()), model)].into();
+    let capture = Capture { source, version: "1.0.0".into(), config, meta: None, functions, types };
+    Sandbox::new(Rc::new(capture.to_files().unwrap()))
+}
+
+#[test]
+fn a_provider_that_is_held_to_its_plan_may_still_report_a_new_actual_value() {
+    // Unlike the shipped one, this database does not claim the old SDK's allowance.
+    let block = block(&["engine", "engine_version"], &["id", "engine_version_actual"], None);
+    let mut sandbox = with_type("hashicorp/aws", "aws_db_instance", block, json!({}));
+    let config = "resource \"aws_db_instance\" \"db\" {\nengine = \"mysql\"\nengine_version = \"8.0\"\n}";
+    sandbox.files.insert("main.tf".into(), config.into());
+    run(&mut sandbox, "apply");
+    edit(&mut sandbox, "main.tf", "8.0", "8.4");
+    assert_eq!(run(&mut sandbox, "apply"), [UPGRADE]);
+    assert_eq!(attributes(&sandbox, "aws_db_instance.db")["engine_version_actual"], "8.4.7");
+    edit(&mut sandbox, "main.tf", "8.4", "5.7");
+    assert_eq!(error(&mut sandbox, "apply -proposals=none").summary, "Provider gave an inconsistent result");
+}
+
 #[test]
 fn every_naming_pattern_is_found_at_any_depth() {
     let arguments = ["a", "b", "c", "d", "initial_e", "f", "f_actual", "g"];
@@ -272,12 +298,8 @@ fn every_naming_pattern_is_found_at_any_depth() {
 
 #[test]
 fn pairs_from_a_pack_and_in_nested_blocks_are_put_in_doubt() {
-    let block = block(&["wish"], &["id", "outcome"], Some(block(&["size"], &["size_actual"], None))).into();
-    let facts = serde_json::from_value(json!({"pairs": {"wish": "outcome"}})).unwrap();
-    let types = [((Mode::Managed, "toy_box".into()), Model { schema: Schema { version: 0, block }, facts })].into();
-    let (source, config, functions) = ("hashicorp/toy".parse().unwrap(), Schema::default(), Default::default());
-    let capture = Capture { source, version: "1.0.0".into(), config, meta: None, functions, types };
-    let mut sandbox = Sandbox::new(Rc::new(capture.to_files().unwrap()));
+    let block = block(&["wish"], &["id", "outcome"], Some(block(&["size"], &["size_actual"], None)));
+    let mut sandbox = with_type("hashicorp/toy", "toy_box", block, json!({"pairs": {"wish": "outcome"}}));
     let config = "resource \"toy_box\" \"a\" {\nwish = \"x\"\npool { size = \"s\" }\npool { size = \"m\" }\n}";
     sandbox.files.insert("main.tf".into(), config.into());
     run(&mut sandbox, "apply");
