@@ -100,6 +100,8 @@ pub struct Planned {
     pub variables: Vec<Variable>,
     /// The unit and address of each instance to which this plan sends a write-only value.
     pub sends_write_only: Vec<(String, String)>,
+    /// Likewise of each that has a coupled pair. The stack's view leaves out those that do not change.
+    pub coupled: Vec<(String, String)>,
     pub errored: bool,
 }
 
@@ -126,6 +128,15 @@ pub fn missing_proposal(problem: &DiagnosticView) -> Option<Proposal> {
 }
 
 impl Planned {
+    /// Whether an apply would change no object, but store what `ignore_drift` compares later edits with.
+    pub fn only_records(&self) -> bool {
+        !self.has_changes() && self.stack.units.iter().any(|unit| unit.plan.records_baseline)
+    }
+
+    pub fn deferred(&self) -> usize {
+        self.stack.units.iter().map(|unit| unit.plan.deferred.len()).sum()
+    }
+
     pub fn has_changes(&self) -> bool {
         self.stack.units.iter().any(|unit| unit.plan.has_changes)
     }

@@ -118,7 +118,8 @@ impl App {
     }
 
     pub(super) fn can_apply(&self) -> bool {
-        matches!(self.shown(), (Some(planned), Freshness::Current) if planned.has_changes()) && !self.planner.is_busy()
+        matches!(self.shown(), (Some(planned), Freshness::Current) if planned.has_changes() || planned.only_records())
+            && !self.planner.is_busy()
     }
 
     /// Whether the latest answer is about the project as it stands.
@@ -201,6 +202,9 @@ impl App {
                 let outcome = if is_error { "The apply stopped early" } else { "Applied" };
                 let (added, changed, destroyed) = (summary.add, summary.change, summary.destroy);
                 let mut text = format!("{outcome}: {added} added, {changed} changed, {destroyed} destroyed.");
+                if !is_error && self.last_good.as_ref().is_some_and(|planned| planned.deferred() > 0) {
+                    text.push_str(" What was deferred is now planned again.");
+                }
                 if !spared.is_empty() {
                     text.push_str(" That is less than planned, since a plan assumes that unknown values will differ.");
                     text.extend(spared.iter().take(MAX_SPARED).map(|sentence| format!("\n{sentence}")));

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use yuba_engine::stack::{Progress, Receiver, StackPlan, UnitEvent};
-use yuba_engine::{Argument, PlanOptions};
+use yuba_engine::{Argument, Change, Note, PlanOptions};
 use yuba_lang::{Diagnostic, Diagnostics};
 use yuba_report::view::{self, DiagnosticView, Secrets, Summary};
 use yuba_sim::{Run, Sandbox, Scenario, Step};
@@ -101,15 +101,17 @@ async fn plan(sandbox: &mut Sandbox, project: Project) -> Result<Reply, Diagnost
         orphans: orphans::find(sandbox, &plan).await,
         states: plan.units.iter().map(|unit| state(&unit.path)).collect(),
         variables: variables(&plan),
-        sends_write_only: sends_write_only(&plan),
+        sends_write_only: instances_where(&plan, |change| !change.write_only.is_empty()),
+        coupled: instances_where(&plan, |change| change.notes.iter().any(|note| matches!(note, Note::Coupled { .. }))),
         errored: plan.errored() && !is_empty,
     }))
 }
 
-fn sends_write_only(plan: &StackPlan) -> Vec<(String, String)> {
+/// The unit and address of each instance whose change passes the test.
+fn instances_where(plan: &StackPlan, test: fn(&Change) -> bool) -> Vec<(String, String)> {
     let changes = plan.units.iter().flat_map(|unit| unit.plan.changes.iter().map(move |change| (unit, change)));
-    let sending = changes.filter(|(_, change)| !change.write_only.is_empty());
-    sending.map(|(unit, change)| (unit.path.to_string(), change.address.to_string())).collect()
+    let passing = changes.filter(|(_, change)| test(change));
+    passing.map(|(unit, change)| (unit.path.to_string(), change.address.to_string())).collect()
 }
 
 async fn apply(sandbox: &mut Sandbox, project: Project) -> Result<Reply, Diagnostic> {

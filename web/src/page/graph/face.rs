@@ -41,11 +41,11 @@ pub struct Face {
 }
 
 impl Face {
-    pub fn of(node: &Node, marks: BTreeSet<Mark>, is_lane_errored: bool, is_deferred: bool) -> Face {
+    pub fn of(node: &Node, marks: BTreeSet<Mark>, is_lane_errored: bool) -> Face {
         let is_block = matches!(node.kind, NodeKind::Resource | NodeKind::Data);
         let absence = match node.disabled_by {
             Some(_) => Some(Absence::Off),
-            None if is_deferred => Some(Absence::Deferred),
+            None if node.is_deferred => Some(Absence::Deferred),
             None if is_block && is_lane_errored && node.instances.is_empty() => Some(Absence::Unplanned),
             None => None,
         };
@@ -76,7 +76,7 @@ impl Face {
             caption: (!is_value).then_some(caption),
             fate: condition.as_ref().map_or_else(|| fate.into(), |text| format!("{fate}, needs {text}")),
             condition: condition.map(|text| format!("needs {}", shortened(&text))),
-            tone: if is_idle && is_deferred { "deferred" } else { action_name(node.action) },
+            tone: if is_idle && node.is_deferred { "deferred" } else { action_name(node.action) },
             marks,
             absence,
         }

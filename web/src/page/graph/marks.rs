@@ -47,8 +47,10 @@ impl<'a> Marks<'a> {
                 own.extend(change.notes.iter().filter_map(|note| Mark::of(note.proposal)));
             }
         }
-        for (unit, address) in &planned.sends_write_only {
-            marks.entry((unit, address)).or_default().insert(Mark::WriteOnly);
+        for (instances, mark) in [(&planned.sends_write_only, Mark::WriteOnly), (&planned.coupled, Mark::Pair)] {
+            for (unit, address) in instances {
+                marks.entry((unit, address)).or_default().insert(mark);
+            }
         }
         // No statefile says whether a write-only value was ever sent, but the cloud does.
         for object in planned.cloud.objects.iter().filter(|object| !object.fingerprints.is_empty()) {
@@ -58,11 +60,8 @@ impl<'a> Marks<'a> {
     }
 
     pub fn on(&self, unit: &str, node: &Node) -> BTreeSet<Mark> {
-        node.instances
-            .iter()
-            .filter_map(|(address, _)| self.0.get(&(unit, address.as_str())))
-            .flatten()
-            .copied()
-            .collect()
+        let of_instances = node.instances.iter().filter_map(|(address, _)| self.0.get(&(unit, address.as_str())));
+        let of_block = node.switch.as_ref().and_then(|switch| Mark::of(switch.proposal?));
+        of_instances.flatten().copied().chain(of_block).collect()
     }
 }

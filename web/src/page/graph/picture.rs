@@ -31,7 +31,7 @@ impl Picture {
         let (graph, marks) = (trimmed(&planned.stack.graph), Marks::of(planned));
         let face = |node: &Node| {
             let unit = &planned.stack.units[node.lane];
-            Face::of(node, marks.on(&unit.path, node), unit.plan.errored, false)
+            Face::of(node, marks.on(&unit.path, node), unit.plan.errored)
         };
         let faces: Vec<Face> = graph.nodes.iter().map(face).collect();
         let shapes: Vec<Shape> = graph.nodes.iter().zip(&faces).map(|(node, face)| face.shape(node)).collect();

@@ -19,11 +19,22 @@ pub(super) fn is_kept(change: &ChangeView) -> bool {
     change.action == Action::NoOp && !change.notes.is_empty() && change.remarks.is_empty() && !change.is_import
 }
 
-pub(super) fn card(change: &ChangeView, starts_open: bool, is_selected: bool) -> Html {
-    let shown = Rc::new(change.clone());
+pub(super) fn notes(notes: &[NoteView]) -> Html {
+    let note = |note: &NoteView| html! { <li>{ proposals::label(note.proposal) }<p>{ prose(&note.text) }</p></li> };
     html! {
-        <Card key={format!("{} {}", change.address, change.headline)} tone={action_name(change.action)}
-            symbol={symbol(change.action)} title={change.address.clone()} remark={change.headline.clone()}
+        if !notes.is_empty() {
+            <ul class="notes">{ for notes.iter().map(note) }</ul>
+        }
+    }
+}
+
+pub(super) fn card(change: &ChangeView, is_deferred: bool, starts_open: bool, is_selected: bool) -> Html {
+    let shown = Rc::new(change.clone());
+    let (tone, symbol) =
+        if is_deferred { ("deferred", "") } else { (action_name(change.action), symbol(change.action)) };
+    html! {
+        <Card key={format!("{} {}", change.address, change.headline)} {tone}
+            {symbol} title={change.address.clone()} remark={change.headline.clone()}
             is_guess={change.is_guess} {starts_open} {is_selected}
             body={move |()| html! { <ChangeDiff change={shown.clone()} /> }} />
     }
@@ -39,12 +50,7 @@ struct DiffProps {
 fn ChangeDiff(DiffProps { change }: &DiffProps) -> Html {
     let is_whole = use_state(|| false);
     let mut shown = ChangeView::clone(change);
-    let note = |NoteView { proposal, text }| html! { <li>{ proposals::label(proposal) }<p>{ prose(&text) }</p></li> };
-    let notes = html! {
-        if !change.notes.is_empty() {
-            <ul class="notes">{ for shown.notes.drain(..).map(note) }</ul>
-        }
-    };
+    let notes = notes(&std::mem::take(&mut shown.notes));
     if is_kept(change) {
         return notes;
     }

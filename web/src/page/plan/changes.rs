@@ -9,7 +9,7 @@ use yuba_report::view::{ChangeView, Proposal, Summary, UnitView};
 
 use super::TabProps;
 use super::card::{Card, Paged, listing};
-use super::change::{card, is_kept};
+use super::change::{card, is_kept, notes};
 use crate::page::editor::problem;
 use crate::page::{Message, Selection, counted, proposals, unit_name};
 use crate::protocol::Planned;
@@ -43,7 +43,9 @@ pub(super) fn Changes(TabProps { planned, selection, send }: &TabProps) -> Html 
 
 fn why_no_changes(planned: &Planned) -> &'static str {
     let changes = planned.stack.units.iter().flat_map(|unit| &unit.plan.changes);
-    if changes.flat_map(|change| &change.notes).any(|note| note.proposal == Proposal::IgnoreDrift) {
+    if planned.only_records() {
+        "No object changes. Apply to record the configured values, so that ignore_drift can tell an edit from drift."
+    } else if changes.flat_map(|change| &change.notes).any(|note| note.proposal == Proposal::IgnoreDrift) {
         "What was changed outside is kept, as listed below. An edit to the configuration would still apply."
     } else {
         "Everything that the configuration manages is up to date. Edit a file, and the plan follows."
@@ -98,6 +100,9 @@ fn summary(planned: &Planned) -> Html {
                     { ". A replacement is one add and one destroy" }
                 }
                 { "." }
+                if planned.deferred() > 0 {
+                    { " Not counted: " }<strong class="deferred">{ counted(planned.deferred(), "deferred change") }</strong>{ "." }
+                }
             </p>
         </div>
     }
@@ -107,12 +112,17 @@ fn unit(planned: &Rc<Planned>, index: usize, selection: &Option<Selection>) -> H
     let UnitView { path, plan, .. } = &planned.stack.units[index];
     let starts_open = planned.stack.units.iter().map(|unit| unit.plan.changes.len()).sum::<usize>() <= MAX_OPEN_CARDS;
     let selected = selection.clone().filter(|selection| selection.unit == *path);
-    let section = |heading: Option<&'static str>, changes: Vec<&ChangeView>| {
+    let section = |heading: Option<&'static str>, changes: Vec<&ChangeView>, is_deferred: bool| {
         let (changes, selected): (Vec<ChangeView>, _) = (changes.into_iter().cloned().collect(), selected.clone());
         let length = changes.len();
         let item = move |number: usize| {
             let change = &changes[number];
-            card(change, starts_open, selected.as_ref().is_some_and(|block| block.instances.contains(&change.address)))
+            card(
+                change,
+                is_deferred,
+                starts_open,
+                selected.as_ref().is_some_and(|block| block.instances.contains(&change.address)),
+            )
         };
         html! {
             if length > 0 {
@@ -135,12 +145,17 @@ fn unit(planned: &Rc<Planned>, index: usize, selection: &Option<Selection>) -> H
                     { proposals::label(Proposal::UnknownInputs) }
                 }
             </header>
-            { section(Some("Changed outside the configuration"), plan.drift.iter().collect()) }
-            { section(Some("Kept as it is"), kept) }
-            { section((!is_alone).then_some("Planned"), acting) }
+            { notes(&plan.proposals) }
+            { section(Some("Changed outside the configuration"), plan.drift.iter().collect(), false) }
+            { section(Some("Kept as it is"), kept, false) }
+            { section((!is_alone).then_some("Planned"), acting, false) }
             if !plan.outputs.is_empty() {
                 <Card tone="unchanged" title="Outputs" remark={counted(plan.outputs.len(), "change")} starts_open=true
                     body={move |()| listing(&outputs)} />
+            }
+            { section(Some("Deferred to a later plan"), plan.deferred.iter().map(|each| &each.change).collect(), true) }
+            if !plan.deferred_outputs.is_empty() {
+                <p class="aside">{ format!("These outputs keep their values until then: {}.", plan.deferred_outputs.join(", ")) }</p>
             }
         </div>
     }
