@@ -13,8 +13,8 @@ pub(super) fn condition(expr: &Expr, scope: &dyn Scope) -> Result<Value, Diagnos
     let value = evaluate(expr, scope)?;
     match named_object(expr, scope) {
         None => Ok(value),
-        Some(Existence::Conditional) => Ok((!value.is_null()).into()),
-        Some(Existence::Undecided) => Ok(Value::unknown(Type::Bool, value.origin())),
+        Some(Existence::Conditional) if value.is_known() || value.ty() != Type::Any => Ok((!value.is_null()).into()),
+        Some(Existence::Conditional | Existence::Undecided) => Ok(Value::unknown(Type::Bool, value.origin())),
         Some(Existence::Always) => Err(Diagnostic::error("Invalid condition")
             .at(&expr.span)
             .detail("This block has no condition of its own, so it always exists.")
