@@ -119,9 +119,8 @@ impl<'a> Search<'a> {
             let part = access(whole.clone(), &steps[..known], &names).unwrap_or(whole);
             part.deep_marks().contains(Marks::EPHEMERAL).then_some(())?;
         }
-        let here = || walk.frames[frame.module].borrow().iter().find(|own| std::ptr::eq(&***own, frame)).cloned();
         let lead = match graph.nodes[id].item {
-            Item::Local(local) => here().map(|frame| (&*local.value, frame, None)),
+            Item::Local(local) => walk.shared(frame).map(|frame| (&*local.value, frame, None)),
             Item::Output(_, output) => inside.map(|frame| (&*output.value, frame, None)),
             Item::Variable(name, _) => {
                 let argument = graph.config.call(frame.module).and_then(|call| call.arguments.get(name));
@@ -172,6 +171,13 @@ fn narrow<'e, 'k>(expr: &'e Expr, keys: &'k [Key], names: &Names) -> (&'e Expr, 
 }
 
 impl Walk<'_> {
+    fn shared(&self, frame: &Frame) -> Option<Rc<Frame>> {
+        let Some(parent) = frame.parent.upgrade() else { return Some(self.root.clone()) };
+        let children = parent.children.borrow();
+        let siblings = children.get(&frame.module)?;
+        siblings.get(siblings.binary_search_by(|sibling| sibling.slot.key.cmp(&frame.slot.key)).ok()?).cloned()
+    }
+
     /// Gives their trail to the errors about a `count`, `for_each` or `enabled` that is ephemeral.
     pub(super) fn trace_repetition(&self, id: NodeId, errors: Diagnostics) -> Diagnostics {
         let module = self.graph.nodes[id].module;

@@ -12,13 +12,13 @@ use crate::mirror::{STATE, eventually, instances, isolated, mirror, take_turn};
 use crate::project::{Project, Ran};
 
 /// A stand-in for AWS on a loopback port.
-struct Moto {
+pub struct Moto {
     server: Child,
-    address: String,
+    pub address: String,
 }
 
 impl Moto {
-    fn start(project: &Project) -> Moto {
+    pub fn start(project: &Project) -> Moto {
         let mut command = Command::new("moto_server");
         command.args(["-H", "127.0.0.1", "-p", "0"]).stdout(Stdio::null());
         let server = command.stderr(File::create(project.path("moto.log")).unwrap()).spawn();
@@ -52,7 +52,7 @@ impl Drop for Moto {
 
 /// Standard output of a `tofu` that must succeed, in Yuba's folder and environment.
 #[track_caller]
-fn tofu(project: &Project, line: &str) -> String {
+pub fn tofu(project: &Project, line: &str) -> String {
     let yuba = project.command("");
     let mut command = Command::new("tofu");
     command.env_clear().envs(yuba.get_envs().filter_map(|(name, value)| Some((name, value?))));
