@@ -12,9 +12,9 @@ use super::planner::{Planner, is_same_content, propose_update};
 use crate::change::drift::Merged;
 use crate::change::undecided_at;
 use crate::graph::Item;
-use crate::provider::{Pool, Remote};
+use crate::provider::{Pair, Pool, Remote};
 use crate::walk::{Client, Site};
-use crate::{Action, Change, DeferralReason, Goal, InstanceAddr, Note, Plan, Proposal, Reason, Why};
+use crate::{Action, BlockSchema, Change, DeferralReason, Goal, InstanceAddr, Note, Plan, Proposal, Reason, Why};
 
 #[derive(Default)]
 pub(super) struct Doubts {
@@ -78,7 +78,8 @@ impl Doubts {
 }
 
 impl Planner<'_> {
-    /// Defers a replacement that only a doubt calls for, and puts the stale actual values of an update in doubt.
+    /// Notes the pairs that are configured, defers a replacement that only a doubt calls for, and puts the stale
+    /// actual values of an update in doubt.
     pub async fn couple(
         &self,
         site: &Site<'_>,
@@ -86,6 +87,10 @@ impl Planner<'_> {
         prior: &Remote,
         mut change: Change,
     ) -> Result<Change, Diagnostics> {
+        let pairs = self.walk.pool.pairs(&change.provider.source, &site.address.resource);
+        if !pairs.is_empty() && self.walk.context.proposals.has(Proposal::CoupledAttributes) {
+            change.notes.extend(notes(&pairs, &site.schema.block, &site.config()?, |_, _| true));
+        }
         if self.options.goal != Goal::Converge || !(change.action == Action::Update || change.action.is_replace()) {
             return Ok(change);
         }
@@ -178,26 +183,31 @@ fn may_be_stale(site: &Site, actual: &Path) -> Diagnostic {
         .help("What reads it may need a second apply. Add `coupled-attributes` to `-proposals` to plan it as unknown.")
 }
 
-/// Names, in each change, the pairs in which something is asked for.
-pub(super) fn note_pairs(plan: &mut Plan, pool: &Pool) {
+/// A note for each pair in `value` whose two sides pass the test.
+fn notes(pairs: &[Pair], block: &BlockSchema, value: &Value, is_noted: fn(&Value, &Value) -> bool) -> Vec<Note> {
+    let mut notes = Vec::new();
+    for pair in pairs {
+        for (within, holder) in pair.holders(block, value) {
+            let sides = holder.get(&pair.asked).zip(holder.get(&pair.actual));
+            if sides.is_some_and(|(asked, actual)| !asked.is_null() && is_noted(asked, actual)) {
+                notes.push(Note::Coupled { within, asked: pair.asked.clone(), actual: pair.actual.clone() });
+            }
+        }
+    }
+    notes
+}
+
+/// Drift has no configuration to tell whether anything was asked for, so it shows the pairs whose sides differ.
+pub(super) fn note_drifted_pairs(plan: &mut Plan, pool: &Pool) {
     if !plan.proposals.has(Proposal::CoupledAttributes) {
         return;
     }
-    let deferred = plan.deferred.iter_mut().map(|deferred| &mut deferred.change);
-    for change in plan.changes.iter_mut().chain(&mut plan.drift).chain(deferred) {
-        let Change { address, provider, after, notes, .. } = change;
-        for pair in pool.pairs(&provider.source, &address.resource).iter() {
-            let schemas = pool.schemas.borrow();
-            let Some(schema) = schemas.resource(&provider.source, &address.resource) else { continue };
-            let own = CauseKind::Instance(address.to_string().into());
-            let is_asked = |value: &Value| match value.as_unknown() {
-                Some(unknown) => unknown.origin.causes().iter().any(|cause| cause.kind != own),
-                None => !value.is_null(),
-            };
-            let holders = pair.holders(&schema.block, after).into_iter();
-            let asking = holders.filter(|(_, holder)| holder.get(&pair.asked).is_some_and(is_asked));
-            let note = |(within, _)| Note::Coupled { within, asked: pair.asked.clone(), actual: pair.actual.clone() };
-            notes.extend(asking.map(note));
+    for change in &mut plan.drift {
+        let (source, name) = (&change.provider.source, &change.address.resource);
+        let pairs = pool.pairs(source, name);
+        if let Some(schema) = pool.schemas.borrow().resource(source, name) {
+            let differ = |asked: &Value, actual: &Value| !is_same_content(asked, actual);
+            change.notes.extend(notes(&pairs, &schema.block, &change.after, differ));
         }
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use yuba_lang::{Diagnostic, Diagnostics};
 use yuba_value::{Stored, Str};
 
-use super::coupling::note_pairs;
+use super::coupling::note_drifted_pairs;
 use super::deferral::keep_outputs;
 use super::planner::Planner;
 use super::selection::Selection;
@@ -127,7 +127,7 @@ async fn fill(
     planner.finish(plan);
     report.extend(walk.split_secrets(&plan.changes));
     report.extend(deferrals.settle((&graph, stored), plan, &deciders, deferred));
-    note_pairs(plan, &pool);
+    note_drifted_pairs(plan, &pool);
     plan.deferred_outputs = keep_outputs(&graph, plan, &mut walk.outputs.borrow_mut());
     if options.goal == Goal::Destroy {
         walk.forget_checks();

@@ -43,6 +43,9 @@ impl Coupled {
         let [name, sibling] =
             [&self.asked, &self.actual].map(|path| path.to_string().trim_start_matches('.').to_owned());
         let [asked, actual] = self.values.each_ref().map(shown);
+        if !self.values[1].is_known() {
+            return format!("{name}: asked for {asked}; {sibling} is known after apply");
+        }
         let fault = "; they differ only in letter case, which hides a fault in the API";
         let fault = if self.differs_only_in_case() { fault } else { "" };
         format!("{name}: asked for {asked}, got {actual} ({sibling}){fault}")

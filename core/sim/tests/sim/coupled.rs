@@ -78,6 +78,14 @@ fn a_new_version_converges_in_one_apply_and_without_the_proposal_in_two() {
 }
 
 #[test]
+fn a_pair_is_noted_only_when_something_is_asked_for() {
+    let mut sandbox = applied("");
+    assert_eq!(plan_of(&attempt(&mut sandbox, "plan")).changes[0].notes.len(), 1);
+    edit(&mut sandbox, "main.tf", "= var.v", "= null");
+    assert_eq!(plan_of(&attempt(&mut sandbox, "plan")).changes[0].notes, []);
+}
+
+#[test]
 fn another_edit_leaves_the_actual_value_known() {
     let mut sandbox = applied(&format!("{WIRED}{JOB}"));
     edit(&mut sandbox, "main.tf", "db.t3.micro", "db.t3.small");
