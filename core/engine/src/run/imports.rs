@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 use yuba_lang::syntax::Expr;
-use yuba_lang::{Diagnostic, Diagnostics, Scope, Span, evaluate};
+use yuba_lang::{Diagnostic, Diagnostics, Span, evaluate};
 use yuba_value::{Str, Type, Value, convert};
 
 use crate::provider::Remote;
@@ -21,15 +21,15 @@ pub(super) struct Wanted {
     span: Span,
 }
 
-fn plain(expr: &Expr, scope: &dyn Scope) -> Result<Value, Diagnostics> {
-    let value = evaluate(expr, scope)?;
+fn plain(expr: &Expr, names: &Names) -> Result<Value, Diagnostics> {
+    let value = evaluate(expr, names)?;
     let complaint = match value {
         _ if !value.is_known() => "will be known only after apply, but an import is part of the plan",
         _ if value.is_null() => "is null",
         _ if value.marks().hides_content() => "is sensitive or ephemeral, but the plan shows it",
         _ => return Ok(value),
     };
-    Err(invalid(&expr.span, format!("This value {complaint}.")).into())
+    Err(names.traced(invalid(&expr.span, format!("This value {complaint}.")), expr).into())
 }
 
 fn invalid(span: &Span, detail: impl Into<Str>) -> Diagnostic {

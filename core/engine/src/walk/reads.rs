@@ -38,7 +38,7 @@ impl Walk<'_> {
             }
             Item::Resource(_, resource) => {
                 visit_body(&resource.body, &mut Vec::new(), &mut |expr, _| look(expr));
-                resource.repetition.expr().into_iter().for_each(|expr| look(expr));
+                resource.repetition.expr().into_iter().for_each(look);
                 conditions(&resource.lifecycle.preconditions);
                 conditions(&resource.lifecycle.postconditions);
             }
@@ -47,7 +47,7 @@ impl Walk<'_> {
             Item::Check(_, check) => conditions(&check.assertions),
             Item::Open(call) => {
                 let arguments = call.arguments.values().map(|argument| &*argument.value);
-                arguments.chain(call.repetition.expr().map(|expr| -> &Expr { expr })).for_each(look);
+                arguments.chain(call.repetition.expr()).for_each(look);
             }
             Item::Provider(_, None) | Item::Close(_) => {}
         }

@@ -78,7 +78,7 @@ impl<'a> Names<'a> {
     }
 
     /// Adds to an error where the ephemeral part of `expr` comes from.
-    pub(super) fn traced(self, mut error: Diagnostic, expr: &'a Expr) -> Diagnostic {
+    pub(crate) fn traced(self, mut error: Diagnostic, expr: &'a Expr) -> Diagnostic {
         error.labels.extend(self.trail([expr].into_iter()).labels);
         error
     }

@@ -36,6 +36,15 @@ module "plain" {
 }
 
 #[test]
+fn so_does_the_error_about_an_import() {
+    let main =
+        "variable \"secret\" { ephemeral = true }\nlocals { id = var.secret }\nresource \"vault_item\" \"it\" {}";
+    let said = Bench::new(main).with("import.tf", "import {\nto = vault_item.it\nid = local.id\n}").plan();
+    assert_says(&said, "local.id passes it on");
+    assert_says(&said, "var.secret is ephemeral");
+}
+
+#[test]
 fn reading_a_write_only_attribute_gives_null_and_a_warning() {
     let bench = Bench::new(
         r#"
