@@ -17,7 +17,7 @@ visit("every example opens from the top bar without errors, and one's own work s
   await yuba.write('resource "terraform_data" "mine" {}');
   await yuba.settled();
   for (const [title, subject] of [
-    ["Conditional resources", /\benabled\b/],
+    ["Conditional resources", /\b(if|enabled) += /],
     ["Write-only values", /ephemeral/],
     ["Ignoring drift", /ignore_drift/],
     ["Coupled attributes", /engine_version/],

@@ -123,8 +123,7 @@ pub fn is_about_a_pack(problem: &DiagnosticView) -> bool {
 
 /// The proposal that a message says would mend it.
 pub fn missing_proposal(problem: &DiagnosticView) -> Option<Proposal> {
-    let names = |text: &String, name| text.contains("proposal") && text.contains(name);
-    Proposal::ALL.into_iter().find(|each| names(&problem.help, each.name()))
+    Proposal::ALL.into_iter().find(|each| problem.help.contains("proposal") && problem.help.contains(each.name()))
 }
 
 impl Planned {

@@ -8,7 +8,7 @@ use super::source::Source;
 /// Each with its file's name, its title and what it shows.
 const EXAMPLES: [(&str, &str, &str); 5] = [
     ("three-tier", "Three statefiles", "One edit to a network, planned through a database and an app."),
-    ("enabled", "Conditional resources", "`enabled` in place of `count = x ? 1 : 0`."),
+    ("enabled", "Conditional resources", "`enabled` or `if` in place of `count = x ? 1 : 0`."),
     ("write-only", "Write-only values", "A password that reaches the cloud, and no plan or statefile."),
     ("ignore-drift", "Ignoring drift", "Scaling done in the console stays. An edit to the code still applies."),
     ("coupled-attributes", "Coupled attributes", "You ask for version 8.0, and the cloud picks the patch."),

@@ -4,7 +4,7 @@ use yew::html::Scope;
 use yew::{Html, classes, html};
 
 use super::dialog::Dialog;
-use super::editor::EditorPane;
+use super::editor::{EditorPane, prose};
 use super::graph::GraphPane;
 use super::notice::Notices;
 use super::packs::PacksDialog;
@@ -26,7 +26,8 @@ impl App {
                     <button class="quiet" title="Switch behaviour that OpenTofu lacks off and on"
                         disabled={matches!(self.stage, Stage::Opening | Stage::Unopened(_))}
                         onclick={link.callback(|_| Message::ShowMenu(Some(Menu::Proposals(None))))}>
-                        { "Proposals " }<span class="badge proposal">{ proposals::tally(&self.project.proposals) }</span>
+                        { "Proposals " }
+                        <span class="badge proposal">{ proposals::tally(&self.project.proposals) }</span>
                     </button>
                     <button class="quiet" title="Simulate another provider"
                         onclick={link.callback(|_| Message::Packs(PackMessage::Show(true)))}>{ "Packs" }</button>
@@ -106,7 +107,7 @@ impl App {
     /// The next thing to try in the example, or any other scenario's description.
     fn guide(&self, link: &Scope<App>) -> Html {
         if !self.is_example() || hint::next_range(&self.project).is_none() {
-            return html! { <div class="guide"><p>{ self.project.description.trim() }</p></div> };
+            return html! { <div class="guide"><p>{ prose(self.project.description.trim()) }</p></div> };
         }
         let (planned, freshness) = self.shown();
         let has_changes = planned.as_ref().is_some_and(|planned| planned.has_changes());
@@ -117,7 +118,7 @@ impl App {
         let question = "What would a new range for the network replace?";
         let (headline, text) = match intact {
             Some(planned) if planned.stack.graph.edges.iter().any(|edge| edge.is_unknown) => {
-                ("One plan for all three statefiles. ", "Dashed edges carry values that are unknown until you apply.")
+                ("One plan for all three statefiles. ", "Dashed edges are unknown until you apply.")
             }
             Some(planned) if !has_changes && planned.states.iter().all(|state| state.serial > 0) => {
                 ("Three statefiles, all applied. ", question)
@@ -140,6 +141,7 @@ impl App {
 
     fn menus(&self, link: &Scope<App>) -> Html {
         let on_close = link.callback(|()| Message::ShowMenu(None));
+        let send = link.callback(|message: Message| message);
         let wanted = if let Some(Menu::Proposals(wanted)) = self.menu { Some(wanted) } else { None };
         html! {
             <>
@@ -147,7 +149,7 @@ impl App {
                     { examples::list(self.source.as_ref().map(|(source, _)| source), self.is_unsaved) }
                 </Dialog>
                 <Dialog name="Proposals" is_open={wanted.is_some()} {on_close}>
-                    { proposals::switches(&self.project.proposals, wanted.flatten(), &link.callback(|message: Message| message)) }
+                    { proposals::switches(&self.project.proposals, wanted.flatten(), &send) }
                 </Dialog>
             </>
         }

@@ -24,7 +24,8 @@ pub(super) fn Notices(Props { notice, can_undo, send }: &Props) -> Html {
                     if *can_undo {
                         <button onclick={send.reform(|_| Message::Undo)}>{ "Undo" }</button>
                     }
-                    <button class="quiet" aria-label="Dismiss" onclick={send.reform(|_| Message::Dismiss)}>{ "×" }</button>
+                    <button class="quiet" aria-label="Dismiss"
+                        onclick={send.reform(|_| Message::Dismiss)}>{ "×" }</button>
                     if !notice.problems.is_empty() {
                         <ul class="problems">{ for notice.problems.iter().map(|each| problem(each, Some(send))) }</ul>
                     }

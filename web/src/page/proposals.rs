@@ -46,13 +46,16 @@ pub(super) fn switches(proposals: &Proposals, wanted: Option<Proposal>, send: &C
         }
     };
     let all = |name: &'static str, chosen: Proposals| {
-        html! { <button aria-pressed={(chosen == *proposals).to_string()} onclick={choose(chosen).reform(drop)}>{ name }</button> }
+        let is_chosen = chosen == *proposals;
+        html! { <button aria-pressed={is_chosen.to_string()} onclick={choose(chosen).reform(drop)}>{ name }</button> }
     };
     html! {
         <>
             <p>{ "A proposal is behaviour that OpenTofu lacks. Switch one off, and Yuba answers as OpenTofu does." }</p>
             <ul class="choices">{ for Proposal::ALL.map(switch) }</ul>
-            <div class="switch">{ all("All on", Proposals::default()) }{ all("All off", Proposals::from_iter([])) }</div>
+            <div class="switch">
+                { all("All on", Proposals::default()) }{ all("All off", Proposals::from_iter([])) }
+            </div>
         </>
     }
 }

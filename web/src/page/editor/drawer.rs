@@ -62,7 +62,8 @@ pub fn problem(problem: &DiagnosticView, send: Option<&Callback<Message>>) -> Ht
                 </button>
             }
             if let Some((send, proposal)) = send.zip(missing_proposal(problem)) {
-                <button class="link" onclick={send.reform(move |_| Message::ShowMenu(Some(Menu::Proposals(Some(proposal)))))}>
+                <button class="link"
+                    onclick={send.reform(move |_| Message::ShowMenu(Some(Menu::Proposals(Some(proposal)))))}>
                     { "Show the switch" }
                 </button>
             }
@@ -95,7 +96,7 @@ fn variables(project: &Project, planned: &Planned, send: &Callback<Message>) -> 
             <label key={variable.name.clone()}>
                 <span>
                     <code>{ &variable.name }</code>
-                    <small>{ units.join(", ") }{ if variable.is_ephemeral { "; ephemeral, so not saved" } else { "" } }</small>
+                    <small>{ units.join(", ") }{ for variable.is_ephemeral.then_some("; not saved") }</small>
                 </span>
                 <input type={if variable.is_secret { "password" } else { "text" }} {value} {oninput}
                     aria-label={variable.name.clone()} placeholder={variable.description.clone()}

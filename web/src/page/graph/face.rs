@@ -89,7 +89,7 @@ impl Face {
     pub fn shape(&self, node: &Node) -> Shape {
         let marks = (!self.marks.is_empty()).then(|| self.mark_words().join(MARK_SEPARATOR));
         let below: Vec<&String> = [&self.caption, &self.condition, &marks].into_iter().flatten().collect();
-        // Room for a symbol or a common caption is kept whatever the action, so that nodes stay put as the plan changes.
+        // Room for a symbol or a common caption is always kept, so that nodes stay put as the plan changes.
         let least = match node.kind {
             NodeKind::Variable => 0,
             NodeKind::Output => shortened(&node.address).width() + 2,

@@ -22,6 +22,8 @@ const SWEEPS: usize = 4;
 const WIDTHS: [f64; 10] = [3.0, 2.2, 1.8, 1.55, 1.35, 1.2, 1.1, 1.0, 0.9, 0.75];
 /// Wrapping blurs what depends on what, so a narrower layout must be this much larger on screen to win.
 const WORTHWHILE: f64 = 1.03;
+/// At this scale labels are 11 pixels high, and no more wrapping is needed.
+const LEGIBLE: f64 = 0.92;
 
 /// A node to place.
 #[derive(Clone, Copy, Debug)]
@@ -82,7 +84,7 @@ struct Row {
 pub fn layout(lane_count: usize, shapes: &[Shape], edges: &[(usize, usize)], pane: (f64, f64)) -> Layout {
     let area: f64 = shapes.iter().map(|shape| (shape.width + NODE_MARGIN) * (shape.height + ROW_GAP)).sum();
     let snug = (area * pane.0 / pane.1).sqrt().max(MIN_LANE_WIDTH);
-    let size = |layout: &Layout| scale((layout.width, layout.height), pane);
+    let size = |layout: &Layout| scale((layout.width, layout.height), pane).min(LEGIBLE);
     let mut wrappings = WIDTHS.map(|factor| rows(lane_count, shapes, edges, snug * factor)).to_vec();
     wrappings.dedup();
     let layouts = wrappings.into_iter().map(|rows| arrange(lane_count, shapes, edges, rows));

@@ -21,7 +21,7 @@ use super::{Freshness, Selection, action_name};
 use crate::protocol::Planned;
 use face::{Absence, Face};
 
-/// About what the heading and the legend take, in pixels. Measuring the legend would let the picture resize its own room.
+/// About what the heading and the legend take, in pixels. The legend depends on the picture, so it is not measured.
 const TRIM_HEIGHT: f64 = 120.0;
 const MIN_ROOM: f64 = 100.0;
 

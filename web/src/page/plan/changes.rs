@@ -58,7 +58,9 @@ fn warnings(planned: &Planned, send: &Callback<Message>) -> Html {
         if !warnings.is_empty() && !planned.stack.units.is_empty() {
             <details class="warnings warning" open={warnings.len() <= 2}>
                 <summary>{ counted(warnings.len(), "warning") }</summary>
-                <ul class="problems">{ for warnings.iter().take(MAX_WARNINGS).map(|each| problem(each, Some(send))) }</ul>
+                <ul class="problems">
+                    { for warnings.iter().take(MAX_WARNINGS).map(|each| problem(each, Some(send))) }
+                </ul>
             </details>
         }
     }
@@ -101,7 +103,8 @@ fn summary(planned: &Planned) -> Html {
                 }
                 { "." }
                 if planned.deferred() > 0 {
-                    { " Not counted: " }<strong class="deferred">{ counted(planned.deferred(), "deferred change") }</strong>{ "." }
+                    { " Not counted: " }
+                    <strong class="deferred">{ counted(planned.deferred(), "deferred change") }</strong>{ "." }
                 }
             </p>
         </div>
@@ -112,17 +115,16 @@ fn unit(planned: &Rc<Planned>, index: usize, selection: &Option<Selection>) -> H
     let UnitView { path, plan, .. } = &planned.stack.units[index];
     let starts_open = planned.stack.units.iter().map(|unit| unit.plan.changes.len()).sum::<usize>() <= MAX_OPEN_CARDS;
     let selected = selection.clone().filter(|selection| selection.unit == *path);
+    let (kept, acting): (Vec<_>, Vec<_>) = plan.changes.iter().partition(|change| is_kept(change));
+    // A kept object's own card says what changed outside, so the card of its drift starts folded.
+    let told: Rc<BTreeSet<String>> = Rc::new(kept.iter().map(|change| change.address.clone()).collect());
     let section = |heading: Option<&'static str>, changes: Vec<&ChangeView>, is_deferred: bool| {
-        let (changes, selected): (Vec<ChangeView>, _) = (changes.into_iter().cloned().collect(), selected.clone());
-        let length = changes.len();
+        let changes: Vec<ChangeView> = changes.into_iter().cloned().collect();
+        let (length, selected, told) = (changes.len(), selected.clone(), told.clone());
         let item = move |number: usize| {
             let change = &changes[number];
-            card(
-                change,
-                is_deferred,
-                starts_open,
-                selected.as_ref().is_some_and(|block| block.instances.contains(&change.address)),
-            )
+            let is_selected = selected.as_ref().is_some_and(|block| block.instances.contains(&change.address));
+            card(change, is_deferred, starts_open && (is_kept(change) || !told.contains(&change.address)), is_selected)
         };
         html! {
             if length > 0 {
@@ -131,7 +133,6 @@ fn unit(planned: &Rc<Planned>, index: usize, selection: &Option<Selection>) -> H
             }
         }
     };
-    let (kept, acting): (Vec<_>, Vec<_>) = plan.changes.iter().partition(|change| is_kept(change));
     let is_alone = kept.is_empty() && plan.drift.is_empty();
     let graph = &planned.stack.graph;
     let has_unknown_inputs = (graph.edges.iter())
@@ -146,8 +147,8 @@ fn unit(planned: &Rc<Planned>, index: usize, selection: &Option<Selection>) -> H
                 }
             </header>
             { notes(&plan.proposals) }
-            { section(Some("Changed outside the configuration"), plan.drift.iter().collect(), false) }
             { section(Some("Kept as it is"), kept, false) }
+            { section(Some("Changed outside the configuration"), plan.drift.iter().collect(), false) }
             { section((!is_alone).then_some("Planned"), acting, false) }
             if !plan.outputs.is_empty() {
                 <Card tone="unchanged" title="Outputs" remark={counted(plan.outputs.len(), "change")} starts_open=true
@@ -155,7 +156,9 @@ fn unit(planned: &Rc<Planned>, index: usize, selection: &Option<Selection>) -> H
             }
             { section(Some("Deferred to a later plan"), plan.deferred.iter().map(|each| &each.change).collect(), true) }
             if !plan.deferred_outputs.is_empty() {
-                <p class="aside">{ format!("These outputs keep their values until then: {}.", plan.deferred_outputs.join(", ")) }</p>
+                <p class="aside">
+                    { format!("These outputs keep their values for now: {}.", plan.deferred_outputs.join(", ")) }
+                </p>
             }
         </div>
     }
