@@ -106,10 +106,11 @@ fn lifecycle(mode: Mode, block: &Block, report: &mut Diagnostics) -> (Lifecycle,
     if mode == Mode::Managed {
         lifecycle.create_before_destroy = reader.flag("create_before_destroy").unwrap_or(false);
         lifecycle.prevent_destroy = reader.flag("prevent_destroy").unwrap_or(false);
-        lifecycle.ignore_changes = reader.expr("ignore_changes").map(|e| ignored(&e, reader.report)).unwrap_or_default();
+        lifecycle.ignore_changes =
+            reader.expr("ignore_changes").map(|e| ignored(&e, reader.report)).unwrap_or_default();
         let drift = reader.attribute("ignore_drift");
-        lifecycle.ignore_drift =
-            drift.map(|found| super::IgnoreDrift { name: found.name.span, ignored: ignored(&found.value, reader.report) });
+        lifecycle.ignore_drift = drift
+            .map(|found| super::IgnoreDrift { name: found.name.span, ignored: ignored(&found.value, reader.report) });
         lifecycle.replace_triggered_by = reader.items("replace_triggered_by");
         let splats = lifecycle.ignore_changes.paths.iter().filter(|ignored| ignored.path.is_none());
         reader.report.extend(splats.map(|ignored| invalid_path(&ignored.span)));

@@ -2,6 +2,7 @@
 #![expect(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
 mod coupled;
+mod drift;
 mod finding;
 mod flags;
 mod local_store;

@@ -83,6 +83,9 @@ fn label(node: &Node) -> String {
     if node.instances.len() > 1 {
         label += &format!(", {} instances", node.instances.len());
     }
+    if node.keeps_drift {
+        label += ", keeps drift (proposal ignore-drift)";
+    }
     if node.is_deferred {
         label += ", deferred";
     }

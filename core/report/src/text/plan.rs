@@ -134,8 +134,10 @@ fn unit(screen: &mut Screen, plan: &PlanView) {
     section(screen, "Deferred to a later plan:", plan.deferred.iter().map(|deferred| &deferred.change));
     screen.gap();
     if !plan.has_changes && !plan.errored {
+        let mut notes = plan.changes.iter().flat_map(|change| &change.notes);
+        let keeps_drift = notes.any(|note| note.proposal == crate::view::Proposal::IgnoreDrift);
         let finding = match plan.goal {
-            Goal::Converge if !plan.changes.is_empty() => " All that differs is drift that `ignore_drift` keeps.",
+            Goal::Converge if keeps_drift => " All that differs is drift that `ignore_drift` keeps.",
             Goal::Converge => " The infrastructure matches the configuration.",
             Goal::Destroy => " There is nothing to destroy.",
             Goal::RefreshOnly => " The state matches the infrastructure.",

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
-use yuba_engine::{Action, Config, Endpoint, Mode, Plan, outline};
+use yuba_engine::{Action, Config, Endpoint, Mode, Note, Plan, outline};
 use yuba_value::{CauseKind, Value};
 
 use super::Place;
@@ -34,6 +34,9 @@ pub struct Node {
     /// Whether some of it is left for a later plan. Such an instance is listed with no action.
     #[serde(default)]
     pub is_deferred: bool,
+    /// Whether `ignore_drift` keeps a live value in some instance.
+    #[serde(default)]
+    pub keeps_drift: bool,
     /// The condition that switches it, or its module, off.
     pub disabled_by: Option<String>,
     /// That condition in full; or, when none is false, the nearest that could be.
@@ -107,6 +110,7 @@ impl Graph {
                 action: Action::NoOp,
                 instances: Vec::new(),
                 is_deferred: false,
+                keeps_drift: false,
                 disabled_by: None,
                 switch: None,
                 place: None,
@@ -125,6 +129,7 @@ impl Graph {
             let (node, address) = (&mut self.nodes[id], change.address.to_string());
             node.action = std::cmp::max_by_key(node.action, action, |action| severity(*action));
             node.is_deferred |= is_deferred;
+            node.keeps_drift |= change.notes.iter().any(|note| matches!(note, Note::KeptDrift { .. }));
             node.instances.push((address.clone(), action));
             by_instance.insert(address, id);
             planned.push((id, &change.after));

@@ -78,8 +78,14 @@ pub(super) fn note(note: &Note, change: &Change) -> NoteView {
         Note::KeptDrift { path, configured, live } => {
             // A mark on either side hides both, as in a diff.
             let marks = configured.deep_marks() | live.deep_marks();
+            let is_missing = live.is_null();
             let [configured, live] = [configured, live].map(|side| inline(&side.value().with_marks(marks)));
-            (Proposal::IgnoreDrift, format!("kept {path} = {live}, set outside; the configuration says {configured}"))
+            let text = match path.strip_suffix("[*]") {
+                Some(set) if is_missing => format!("kept {configured} out of {set}, removed outside"),
+                Some(set) => format!("kept {live} in {set}, added outside"),
+                None => format!("kept {path} = {live}, set outside; the configuration says {configured}"),
+            };
+            (Proposal::IgnoreDrift, text)
         }
         Note::Coupled { within, asked, actual } => {
             (Proposal::CoupledAttributes, super::Coupled::new(change, within, [asked, actual]).text())

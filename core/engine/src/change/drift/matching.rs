@@ -28,6 +28,14 @@ pub(super) fn is_zero(value: &Value) -> bool {
     }
 }
 
+/// A block without the attributes that say nothing, for a note.
+pub(super) fn brief(value: &Value) -> Value {
+    match value.kind() {
+        Kind::Object(fields) => Value::object(fields.iter().filter(|(_, part)| !is_zero(part)).cloned()),
+        _ => value.clone(),
+    }
+}
+
 /// Equal in content. Types do not count, nor do unset attributes that only one version of a schema has.
 pub(super) fn is_same(a: &Value, b: &Value) -> bool {
     if let (Some(left), Some(right)) = (a.items(), b.items()) {
@@ -84,9 +92,8 @@ pub(super) fn became(shape: Shape, configured: &Value, live: &Value, unset: Unse
 /// first, and what they take is not offered to loose ones.
 pub(super) fn candidates(shape: Shape, configured: &[Value], live: &[Value]) -> Vec<Vec<usize>> {
     let (mut found, mut is_taken) = (vec![Vec::new(); configured.len()], vec![false; live.len()]);
-    let tests: [&dyn Fn(&Value, &Value) -> bool; 3] =
-        [&is_same, &|a, b| became(shape, a, b, Unset::Untouched), &|a, b| became(shape, a, b, Unset::Anything)];
-    for fits in tests {
+    for unset in [None, Some(Unset::Untouched), Some(Unset::Anything)] {
+        let fits = |a: &Value, b: &Value| unset.map_or_else(|| is_same(a, b), |unset| became(shape, a, b, unset));
         for (own, found) in configured.iter().zip(&mut found).filter(|(_, found)| found.is_empty()) {
             found.extend((0..live.len()).filter(|&index| !is_taken[index] && fits(own, &live[index])));
         }

@@ -5,23 +5,12 @@ use std::collections::BTreeSet;
 use yuba_value::{Kind, Path, PathStep, Str, Type, Value};
 
 use super::Watched;
-use super::matching::{Unset, as_configuration, became, candidates, identity};
+use super::matching::{Unset, as_configuration, became, brief, candidates, identity};
 use super::matching::{is_alike, is_blank, is_same, is_set, is_zero, items};
 use super::paths::Shape;
+use super::sides::{Sides, nothing};
 use crate::BlockSchema;
 use crate::change::first_departure;
-
-/// One place, in each version of an object. What a version lacks is null.
-#[derive(Clone)]
-pub(crate) struct Sides {
-    /// The configuration as it was last applied.
-    pub base: Value,
-    /// The configuration as the plan saw it, without write-only values. Edits are told from this, so that an apply
-    /// decides as its plan did, whatever the unknowns turn out to be.
-    pub planned: Value,
-    pub config: Value,
-    pub live: Value,
-}
 
 pub(crate) struct Merged {
     pub config: Value,
@@ -32,7 +21,7 @@ pub(crate) struct Merged {
 pub(crate) struct Kept {
     /// As far as the first `[*]`.
     pub path: Path,
-    /// The rest of the way, as text.
+    /// The rest of the way, as text. It ends in `[*]` for an element of a set, which only one side has.
     pub within: String,
     pub configured: Value,
     pub live: Value,
@@ -45,39 +34,6 @@ pub(crate) fn merge(schema: &BlockSchema, watched: &Watched, sides: &Sides) -> R
     let mut kept = Vec::new();
     let place = Place { shape: Shape::of(schema), path: Path::default(), within: String::new() };
     Ok(Merged { config: place.merge(watched, sides, &mut kept)?, kept })
-}
-
-fn nothing() -> Value {
-    Value::null(Type::Any)
-}
-
-impl Sides {
-    fn child(&self, step: &PathStep) -> Sides {
-        let part = |whole: &Value| match whole.child(step) {
-            Some(part) => part.clone(),
-            None if whole.is_known() => nothing(),
-            None => Value::unknown(Type::Any, Default::default()),
-        };
-        Sides {
-            base: part(&self.base),
-            planned: part(&self.planned),
-            config: part(&self.config),
-            live: part(&self.live),
-        }
-    }
-
-    fn is_edited(&self) -> bool {
-        !is_same(&self.base, &self.planned)
-    }
-
-    /// What a merged collection with no elements is: null and empty differ to some providers.
-    fn blank(&self, empty: Value) -> Value {
-        match (is_blank(&self.config), is_blank(&self.live)) {
-            (true, is_live_blank) if !is_live_blank || self.is_edited() => self.config.clone(),
-            (_, true) if self.live.is_null() => Value::null(empty.ty()),
-            _ => empty,
-        }
-    }
 }
 
 struct Place<'a> {
@@ -181,14 +137,14 @@ impl<'a> Place<'a> {
             }
         }
         added.retain(|one| !staying.iter().any(|live| became(shape, one, live, Unset::Untouched)));
+        let is_extra = |one: &&&Value| !config.iter().any(|own| became(shape, own, one, Unset::Untouched));
+        let extra = staying.iter().filter(is_extra).map(|one| (nothing(), brief(one)));
+        let missing = base.iter().zip(&found).filter(|(one, found)| found.is_empty() && holds(planned, one));
+        for (configured, live) in extra.chain(missing.map(|(one, _)| (brief(one), nothing()))) {
+            kept.push(Kept { path: self.path.clone(), within: format!("{}[*]", self.within), configured, live });
+        }
         let staying = staying.into_iter().map(|one| as_configuration(shape, one, None));
         let merged = Value::set(element.clone(), staying.chain(added.into_iter().cloned()));
-        let is_as_configured = |one: &Value| holds(config, one);
-        if items(&merged).len() != config.len()
-            || !items(&merged).iter().all(|one| !one.is_wholly_known() || is_as_configured(one))
-        {
-            self.keep(&sides.config, &merged, kept);
-        }
         if is_blank(&merged) { sides.blank(merged) } else { merged }
     }
 

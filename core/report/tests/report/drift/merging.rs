@@ -54,6 +54,18 @@ fn a_set_of_blocks_merges_by_element() {
 }
 
 #[test]
+fn an_edit_to_a_set_is_not_told_as_drift() {
+    let mut lab = Lab::group("enabled_metrics = [\"a\"]", "[enabled_metrics]").applied();
+    lab.edit("[\"a\"]", "[\"b\"]");
+    assert!(!lab.shown("plan").contains("kept"));
+    lab.set("enabled_metrics=[\"a\",\"x\"]");
+    lab.says("plan", &[r#"kept "x" in enabled_metrics, added outside"#]);
+    lab.ok("apply");
+    lab.set("enabled_metrics=[]");
+    lab.says("plan", &["No changes.", r#"kept "b" out of enabled_metrics, removed outside"#]);
+}
+
+#[test]
 fn list_blocks_pair_up_by_their_other_attributes() {
     let disk = |name: &str, device: &str| {
         format!("block_device_mappings {{\ndevice_name = {name:?}\nvirtual_name = {device:?}\n}}\n")
@@ -124,6 +136,14 @@ fn secrets_stay_marked_in_the_record_and_hidden_in_the_note() {
         let shown = lab.shown("plan");
         assert!(!shown.contains("hush") && shown.matches("kept").count() == 1, "{shown}");
     }
+}
+
+#[test]
+fn the_elements_of_a_sensitive_set_are_hidden() {
+    let mut lab = Lab::group("enabled_metrics = [sensitive(\"hush1\")]", "[enabled_metrics]").applied();
+    lab.set("enabled_metrics=[\"hush2\"]");
+    let shown = lab.shown("plan");
+    assert!(!shown.contains("hush") && shown.contains("kept enabled_metrics = (sensitive value)"), "{shown}");
 }
 
 #[test]

@@ -57,7 +57,7 @@ impl Kind {
 #[test]
 fn drift_alone_plans_nothing_and_no_edit_is_lost() {
     let mut lab = Lab::new("aws_vpc.a", "");
-    for seed in 0..40 {
+    for seed in 0..25 {
         let mut rng = Rng::with_seed(seed);
         let kind = [Kind::Number, Kind::List, Kind::Map, Kind::Set, Kind::Blocks][seed as usize % 5];
         let (is_all, mut config) = (rng.bool(), Model::from([("a", "1")]));

@@ -20,8 +20,10 @@ fn drift_stays_and_an_edit_applies_even_after_a_failure() {
 }
 
 #[test]
-fn the_plan_json_names_what_was_kept() {
+fn the_plan_json_and_the_graph_name_what_was_kept() {
     let stack = Lab::scaled().ok("plan").plan.unwrap();
+    let graph = yuba_report::view::graph(&stack.units[0].config, Some(&stack.units[0].plan));
+    assert!(yuba_report::text::mermaid(&graph).contains("keeps drift"));
     let plan = serde_json::to_value(yuba_report::json::plan(&stack.units[0].plan, &stack.units[0].config).unwrap());
     let kept = json!([{"path": "desired_capacity", "sensitive": false, "configured": 2, "live": 9}]);
     assert_eq!(plan.unwrap()["resource_changes"][0]["kept_drift"], kept);
