@@ -22,8 +22,8 @@ const SWEEPS: usize = 4;
 const WIDTHS: [f64; 10] = [3.0, 2.2, 1.8, 1.55, 1.35, 1.2, 1.1, 1.0, 0.9, 0.75];
 /// Wrapping blurs what depends on what, so a narrower layout must be this much larger on screen to win.
 const WORTHWHILE: f64 = 1.03;
-/// At this scale labels are 11 pixels high, and no more wrapping is needed.
-const LEGIBLE: f64 = 0.92;
+/// At this scale labels have their full size, and no more wrapping is needed.
+const LEGIBLE: f64 = 1.0;
 
 /// A node to place.
 #[derive(Clone, Copy, Debug)]
