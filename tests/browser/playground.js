@@ -83,6 +83,8 @@ export class Playground {
     await this.code.click();
     await this.page.keyboard.press("ControlOrMeta+a");
     await this.page.keyboard.insertText(text);
+    // The editor may take in typed text only at its next frame. Until then, the old plan still counts as settled.
+    await this.page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
   }
 
   async edit(path, before, after) {
