@@ -1,6 +1,6 @@
 //! `ignore_changes`: the configuration that a provider sees has the prior value at each ignored path.
 
-use yuba_value::{Path, PathStep, Type, Value};
+use yuba_value::{Path, PathStep, Refinements, Type, Value};
 
 use crate::BlockSchema;
 use crate::config::Ignored;
@@ -12,6 +12,18 @@ pub(crate) fn ignore_changes(schema: &BlockSchema, ignored: &Ignored, prior: &Va
     schema.map_attributes(prior, &|_| true, &|attribute, value| {
         if attribute.is_configurable() { value.clone() } else { Value::null(value.ty()) }
     })
+}
+
+/// Live keys and elements may yet be merged into an unknown collection, so the configuration does not bound its size.
+pub(crate) fn without_lengths(value: &Value) -> Value {
+    match value.as_unknown() {
+        _ if value.is_wholly_known() => value.clone(),
+        Some(unknown) => {
+            let refinements = Refinements { min_length: 0, max_length: None, ..unknown.refinements.clone() };
+            Value::refined(unknown.ty.clone(), refinements, unknown.origin.clone()).with_marks(value.marks())
+        }
+        None => value.map_children(|_, child| without_lengths(child)),
+    }
 }
 
 /// As [`ignore_changes`], but `all` keeps computed attributes too, as a planned object needs.

@@ -125,8 +125,8 @@ async fn fill(
     }
     let (deferrals, deciders) = (std::mem::take(&mut planner.deferrals), planner.doubts.deciders.take());
     planner.finish(plan);
-    report.extend(walk.split_secrets(&plan.changes));
     report.extend(deferrals.settle((&graph, stored), plan, &deciders, deferred));
+    report.extend(walk.split_secrets(plan));
     note_drifted_pairs(plan, &pool);
     plan.deferred_outputs = keep_outputs(&graph, plan, &mut walk.outputs.borrow_mut());
     if options.goal == Goal::Destroy {

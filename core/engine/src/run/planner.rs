@@ -16,7 +16,7 @@ use super::imports::Imports;
 use super::inspect::stored_value;
 use super::selection::Selection;
 use crate::change::drift::{Kept, Merged};
-use crate::change::{ignore_changes, same_sensitivity};
+use crate::change::{ignore_changes, same_sensitivity, without_lengths};
 use crate::config::{Ignored, Repetition, Resource};
 use crate::graph::NodeId;
 use crate::moves::Moves;
@@ -406,7 +406,10 @@ pub(super) async fn propose_update(
     kept: &[Kept],
 ) -> Result<(Action, Proposed, Value), Diagnostics> {
     let ignored = &site.resource.lifecycle.ignore_changes;
-    let sent = ignore_changes(&site.schema.block, ignored, &prior.value, config);
+    let mut sent = ignore_changes(&site.schema.block, ignored, &prior.value, config);
+    if !prior.value.is_null() && (!ignored.paths.is_empty() || site.resource.lifecycle.ignore_drift.is_some()) {
+        sent = without_lengths(&sent);
+    }
     let proposed = client.plan(prior, &sent, &overruled(site, kept)).await?;
     let (before, after) = (&prior.value, &proposed.object.value);
     let action = if before.is_null() {

@@ -10,7 +10,7 @@ use yuba_value::{Marks, Path, Stored, Value};
 use super::echoes::Echoes;
 use super::{Phase, Site, Walk};
 use crate::write_only::{Setting, settings};
-use crate::{Action, Change, Feeders, InstanceAddr, Mode, Named};
+use crate::{Action, Change, Feeders, InstanceAddr, Mode, Named, Plan};
 
 const MOST_NAMED: usize = 3;
 
@@ -95,17 +95,25 @@ impl Site<'_> {
 }
 
 impl Walk<'_> {
-    /// A warning for each generated secret that `changes` send to only some of the resources that take it.
-    pub fn split_secrets(&self, changes: &[Change]) -> Vec<Diagnostic> {
+    /// A warning for each generated secret that `plan` sends to only some of the resources that take it.
+    pub fn split_secrets(&self, plan: &Plan) -> Vec<Diagnostic> {
         let mut takers = self.secrets.takers.take();
         takers.retain(|_, takers| takers.len() > 1);
-        let current = changes.iter().filter(|change| !takers.is_empty() && change.deposed.is_none());
-        let changes: FxHashMap<_, _> = current.map(|change| (&change.address, change)).collect();
+        let deferred = plan.deferred.iter().map(|deferred| (&deferred.change, true));
+        let all = plan.changes.iter().map(|change| (change, false)).chain(deferred);
+        let current = all.filter(|(change, _)| !takers.is_empty() && change.deposed.is_none());
+        let changes: FxHashMap<_, _> = current.map(|planned| (&planned.0.address, planned)).collect();
         let warning = |(secret, takers): (&InstanceAddr, &Takers)| {
             let planned = takers.iter().filter_map(|(address, partners)| Some((*changes.get(address)?, partners)));
-            let (written, left): (Vec<_>, Vec<_>) =
-                planned.partition(|(change, partners)| partners.iter().any(|partner| writes(change, partner.as_ref())));
-            let [written, left] = [written, left].map(|side| listed(side.iter().map(|(change, _)| &change.address)));
+            let (written, left): (Vec<_>, Vec<_>) = planned.partition(|((change, is_deferred), partners)| {
+                !is_deferred && partners.iter().any(|partner| writes(change, partner.as_ref()))
+            });
+            let remedy = match left.iter().any(|((_, is_deferred), _)| *is_deferred) {
+                true => "Apply what is deferred first, and raise each `_wo_version` only then.",
+                false => "Raise the `_wo_version` of each together.",
+            };
+            let [written, left] =
+                [written, left].map(|side| listed(side.iter().map(|((change, _), _)| &change.address)));
             let block = self.graph.config.resource(&secret.module, &secret.resource)?;
             (!written.is_empty() && !left.is_empty()).then(|| {
                 Diagnostic::warning("Resources would end up with different secrets")
@@ -113,7 +121,7 @@ impl Walk<'_> {
                     .detail(format!(
                         "{secret} makes up a new value in every run. This plan writes it to {written}, but not to {left}."
                     ))
-                    .help("Raise the `_wo_version` of each together. Or store the secret once, and read it back for the rest.")
+                    .help(format!("{remedy} Or store the secret once, and read it back for the rest."))
             })
         };
         takers.iter().filter_map(warning).collect()

@@ -3,7 +3,7 @@
 use yuba_lang::eval::{Existence, named_object};
 use yuba_lang::syntax::{Expr, Name};
 use yuba_lang::{Diagnostic, Diagnostics, Scope, evaluate};
-use yuba_value::{Str, Type, Value, convert};
+use yuba_value::{Marks, Str, Type, Value, convert};
 
 use super::Walk;
 use crate::{Key, ModuleAddr, Proposal};
@@ -26,6 +26,11 @@ pub(super) fn condition(expr: &Expr, scope: &dyn Scope) -> Result<Value, Diagnos
 /// The `if` of a `dynamic` block, as a bool that may be unknown or marked.
 pub(super) fn block_condition(expr: &Expr, scope: &dyn Scope) -> Result<Value, Diagnostics> {
     let value = condition(expr, scope)?;
+    if value.marks().contains(Marks::EPHEMERAL) {
+        let detail =
+            "This condition is ephemeral, but whether the block exists would be kept in the plan and the state.";
+        return Err(Diagnostic::error("Invalid if").at(&expr.span).detail(detail).into());
+    }
     convert(&value, &Type::Bool).ok().filter(|truth| !truth.is_null()).ok_or_else(|| {
         let found = if value.is_null() { "null".into() } else { value.ty().with_article() };
         let detail = format!("`if` must be true or false, and this is {found}.");

@@ -54,7 +54,7 @@ fn because(reason: Reason, change: &Change) -> Option<String> {
         Reason::Triggered => "something in its replace_triggered_by changes".into(),
         _ if change.action == Action::Forget => "a removed block lets go of it".into(),
         Reason::NoResourceConfig => format!("the configuration has no {}", address.resource),
-        Reason::NoModule => format!("the configuration has no {}", address.module),
+        Reason::NoModule => format!("{} is no longer enabled, or not in the configuration", address.module),
         Reason::NoMoveTarget => format!("it was moved to {address}, which the configuration lacks"),
         Reason::WrongRepetition => match address.key {
             Key::Single => "the resource now has count or for_each".into(),

@@ -309,3 +309,19 @@ module "each" {
     assert_eq!(Vec::from_iter(switched), wanted);
     assert!(text::dot(&graph).contains("terraform_data.off, disabled by !var.on (proposal enabled-shorthand)"));
 }
+
+#[test]
+fn an_ephemeral_condition_on_a_dynamic_block_is_refused_even_when_false() {
+    let main = r#"
+variable "secret" {
+  ephemeral = true
+  default   = false
+}
+resource "aws_security_group" "it" {
+  dynamic "timeouts" {
+    if = var.secret
+    content {}
+  }
+}"#;
+    says(&scenario(main, &["plan"]), &["This condition is ephemeral", "if = var.secret"]);
+}

@@ -203,3 +203,25 @@ import {
     );
     assert!(run(&mut sandbox, "plan").is_empty());
 }
+
+#[test]
+fn a_kept_key_may_join_a_map_that_was_unknown_in_the_plan() {
+    for argument in ["ignore_changes", "ignore_drift"] {
+        let mut sandbox = after(&format!(
+            r#"-- main.tf --
+variable "release" {{ default = "1" }}
+resource "terraform_data" "it" {{ input = {{ Release = var.release }} }}
+resource "aws_vpc" "it" {{
+  cidr_block = "10.2.0.0/16"
+  tags       = merge({{ Team = "a" }}, terraform_data.it.output)
+  lifecycle {{ {argument} = [tags["Owner"]] }}
+}}
+-- $ apply --
+-- $ sim set aws_vpc.it 'tags.Owner="ops"' --
+"#
+        ));
+        run(&mut sandbox, "apply -var release=2");
+        let tags = serde_json::json!({"Team": "a", "Release": "2", "Owner": "ops"});
+        assert_eq!(attributes(&sandbox, "aws_vpc.it")["tags"], tags, "{argument}");
+    }
+}

@@ -317,3 +317,24 @@ fn pairs_from_a_pack_and_in_nested_blocks_are_put_in_doubt() {
     let unknown = Vec::from_iter(origin.causes().iter().map(ToString::to_string));
     assert_eq!(unknown, ["toy_box.a.outcome", "toy_box.a.pool[1].size_actual"]);
 }
+
+#[test]
+fn deferring_one_taker_of_a_generated_secret_draws_the_warning() {
+    let sharing = r#"
+ephemeral "random_password" "shared" { length = 20 }
+resource "aws_ssm_parameter" "copy" {
+  name             = "/fixed"
+  type             = "SecureString"
+  value_wo         = ephemeral.random_password.shared.result
+  value_wo_version = var.v == "8.0" ? 1 : 2
+}
+resource "aws_ssm_parameter" "later" {
+  name             = "/${local.actual}"
+  type             = "SecureString"
+  value_wo         = ephemeral.random_password.shared.result
+  value_wo_version = var.v == "8.0" ? 1 : 2
+}"#;
+    let played = attempt(&mut applied(sharing), "plan -var v=8.4");
+    let warning = played.diagnostics.iter().find(|it| it.summary.contains("different secrets")).unwrap();
+    assert!(warning.detail.ends_with("but not to aws_ssm_parameter.later."), "{}", warning.detail);
+}
