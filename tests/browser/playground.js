@@ -48,7 +48,7 @@ export async function launch() {
 }
 
 export class Playground {
-  /** Uncaught errors, breaches of the content security policy, and requests that left the sub-path. */
+  /** Uncaught errors, breaches of the content security policy, deprecations, and requests that left the sub-path. */
   faults = [];
 
   constructor(page, url) {
@@ -58,7 +58,7 @@ export class Playground {
     );
     this.code = this.editor.locator(".cm-content");
     page.on("pageerror", (error) => this.faults.push(error.message));
-    page.on("console", (line) => /Content Security Policy/.test(line.text()) && this.faults.push(line.text()));
+    page.on("console", (line) => /Content Security Policy|deprecated/.test(line.text()) && this.faults.push(line.text()));
     page.on("request", (sent) => sent.url().startsWith(url) || this.faults.push(sent.url()));
   }
 

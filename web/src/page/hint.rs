@@ -1,11 +1,15 @@
 //! The first thing to try in the example.
 
 use std::ops::Range;
+use std::rc::Rc;
 
+use yew::html::Scope;
+
+use super::{App, Edit, Reveal};
 use crate::Project;
 
 pub const FILE: &str = "network/main.tf";
-pub const VARIABLE: &str = "cidr";
+const VARIABLE: &str = "cidr";
 
 /// Where the second number of the network's range stands in [`FILE`], and the next one to try.
 /// `None` once the example has been edited beyond recognition.
@@ -18,7 +22,25 @@ pub fn next_range(project: &Project) -> Option<(Range<usize>, String)> {
 }
 
 /// The range to try after one that was typed under Variables.
-pub fn next_value(value: &str) -> String {
+fn next_value(value: &str) -> String {
     let number = value.trim().strip_prefix("10.").and_then(|rest| rest.split('.').next()?.parse::<u8>().ok());
     format!("10.{}.0.0/16", number.unwrap_or(0).wrapping_add(1))
+}
+
+impl App {
+    pub(super) fn follow_hint(&mut self, link: &Scope<App>) {
+        if let Some(value) = self.project.variables.get(VARIABLE).map(|value| next_value(value)) {
+            self.edit(link, Edit::Variable { name: VARIABLE.into(), value: value.clone() });
+            return self
+                .tell(format!("The range is now {value}, under Variables: a value there overrides the file's."));
+        }
+        let (Some((range, next)), Some(text)) = (next_range(&self.project), self.project.files.get(FILE)) else {
+            return;
+        };
+        let mut text = text.clone();
+        text.replace_range(range.clone(), &next);
+        self.edit(link, Edit::Text { path: FILE.into(), text });
+        self.open_file = Some(FILE.into());
+        self.reveal = Some(Rc::new(Reveal(range.start as u32..(range.start + next.len()) as u32)));
+    }
 }

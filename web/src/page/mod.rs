@@ -1,21 +1,28 @@
-//! The page. [`App`] holds all of its state, `update` changes that, and `frame` and the three panes draw it.
+//! The page. [`App`] holds all of its state, `update` routes each message to the module that changes it,
+//! and `frame` and the three panes draw it.
 
+mod applying;
 mod autosave;
 mod chores;
 mod dialog;
+mod editing;
 mod editor;
 mod ephemeral;
 mod examples;
 mod frame;
 mod graph;
 mod hint;
+mod message;
 mod notice;
+mod opening;
 mod packs;
 mod plan;
 mod planner;
+mod planning;
 mod proposals;
 mod source;
 mod update;
+mod words;
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -23,13 +30,16 @@ use std::rc::Rc;
 
 use gloo::timers::callback::Timeout;
 use yew::{Component, Context, Html};
-use yuba_engine::{Proposal, Proposals};
-use yuba_report::view::{Action, DiagnosticView, Place};
+use yuba_report::view::DiagnosticView;
 
 use crate::Project;
-use crate::protocol::{CloudEdit, Job, Planned, Reply};
+use crate::protocol::Planned;
 use chores::Chore;
+use editing::Edit;
+use message::{Menu, Message};
 use packs::PackMessage;
+use planning::Freshness;
+use words::{action_name, counted, unit_name};
 
 pub use graph::layout;
 
@@ -65,46 +75,6 @@ pub struct App {
     menu: Option<Menu>,
 }
 
-pub enum Message {
-    Fetched(Result<Job, String>),
-    Worker(Box<Reply>),
-    SavedElsewhere(Project),
-    Edit(Edit),
-    EditCloud { place: String, edit: CloudEdit },
-    Packs(PackMessage),
-    PlanNow,
-    Apply,
-    Reset,
-    StartEmpty,
-    Undo,
-    FollowHint,
-    Dismiss,
-    OpenFile(String),
-    GoTo(Place),
-    Select(Selection, Option<Place>),
-    ShowPane(Pane),
-    ShowMenu(Option<Menu>),
-}
-
-/// A dialog that the top bar opens.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Menu {
-    Examples,
-    /// With the one that an error asked for.
-    Proposals(Option<Proposal>),
-}
-
-/// A change to the project. New paths have passed [`Project::free_path`].
-pub enum Edit {
-    Text { path: String, text: String },
-    Variable { name: String, value: String },
-    Proposals(Proposals),
-    AddFile(String),
-    AddFolder(String),
-    Rename { from: String, to: String },
-    Delete(String),
-}
-
 #[derive(PartialEq)]
 enum Stage {
     Opening,
@@ -113,18 +83,6 @@ enum Stage {
     Applying,
     EditingCloud,
     CheckingPacks,
-}
-
-/// How the plan on show relates to the text in the editor.
-#[derive(Clone, Copy, PartialEq)]
-enum Freshness {
-    Current,
-    /// A newer one is on its way.
-    Pending,
-    /// The text has no good plan, so this is the last one that was good.
-    Stale,
-    /// There has been no good plan yet, so this is what could be planned despite the errors.
-    Partial,
 }
 
 #[derive(Clone, PartialEq)]
@@ -159,7 +117,31 @@ impl Component for App {
     type Properties = ();
 
     fn create(context: &Context<App>) -> App {
-        App::start(context.link())
+        let link = context.link();
+        packs::start(link);
+        App {
+            source: None,
+            planner: planner::Planner::new(link.callback(|reply| Message::Worker(Box::new(reply)))),
+            chores: Default::default(),
+            shelf: Default::default(),
+            stage: Stage::Opening,
+            project: Rc::default(),
+            is_unsaved: false,
+            ephemeral: Default::default(),
+            undo: None,
+            planning: None,
+            pause: None,
+            latest: None,
+            is_outdated: false,
+            last_good: None,
+            failure: None,
+            notice: None,
+            open_file: None,
+            reveal: None,
+            selection: None,
+            pane: Pane::Graph,
+            menu: None,
+        }
     }
 
     fn update(&mut self, context: &Context<App>, message: Message) -> bool {
@@ -176,38 +158,4 @@ impl Notice {
     fn error(text: impl Into<String>, problems: Vec<DiagnosticView>) -> Notice {
         Notice { is_error: true, text: text.into(), problems }
     }
-}
-
-impl Freshness {
-    fn name(self) -> &'static str {
-        match self {
-            Freshness::Current => "current",
-            Freshness::Pending => "pending",
-            Freshness::Stale => "stale",
-            Freshness::Partial => "partial",
-        }
-    }
-}
-
-/// An action's word, which is also the style class that gives it its colour.
-fn action_name(action: Action) -> &'static str {
-    match action {
-        Action::NoOp => "unchanged",
-        Action::Create => "create",
-        Action::Read => "read",
-        Action::Update => "update",
-        Action::Delete => "destroy",
-        Action::Forget => "forget",
-        Action::DeleteThenCreate | Action::CreateThenDelete => "replace",
-    }
-}
-
-/// "1 error", "2 errors".
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// What a unit is called on screen.
-fn unit_name(path: &str) -> &str {
-    if path == "." { "root module" } else { path }
 }

@@ -1,10 +1,13 @@
 //! The worker: runs the core away from the page, so that typing never waits for a plan.
 
+mod apply;
 mod cloud;
 mod jobs;
+mod open;
 mod order;
 mod orphans;
 mod packs;
+mod plan;
 mod spared;
 mod wording;
 

@@ -12,7 +12,9 @@ use crate::page::editor::prose;
 use crate::page::{action_name, proposals};
 
 /// So few are not worth hiding.
-const MAX_PROVIDED_ATTRIBUTES: usize = 3;
+const MAX_MINOR_ATTRIBUTES: usize = 3;
+/// What tells which object a destroy is about.
+const IDENTIFYING: [&str; 4] = ["id", "identifier", "name", "tags"];
 
 /// Whether the object stays as it is, and is listed only for what a proposal says of it.
 pub(super) fn is_kept(change: &ChangeView) -> bool {
@@ -45,7 +47,8 @@ struct DiffProps {
     change: Rc<ChangeView>,
 }
 
-/// Starts without the dozens of attributes that a provider fills in by itself, which would bury the cause.
+/// Starts without the dozens of attributes that a provider fills in by itself, or that a destroy removes,
+/// which would bury the cause.
 #[component]
 fn ChangeDiff(DiffProps { change }: &DiffProps) -> Html {
     let is_whole = use_state(|| false);
@@ -55,11 +58,15 @@ fn ChangeDiff(DiffProps { change }: &DiffProps) -> Html {
         return notes;
     }
     let mut hidden = 0;
+    let (is_minor, kind): (fn(&Field) -> bool, _) = match change.action {
+        Action::Delete => (|field| !IDENTIFYING.contains(&field.name.as_str()), "that go with it"),
+        _ => (is_left_to_provider, "that the provider decides"),
+    };
     if let Shape::Block(fields) = &mut shown.diff.shape
         && !*is_whole
-        && fields.iter().filter(|field| is_left_to_provider(field)).count() > MAX_PROVIDED_ATTRIBUTES
+        && fields.iter().filter(|field| is_minor(field)).count() > MAX_MINOR_ATTRIBUTES
     {
-        hidden = fields.extract_if(.., |field| is_left_to_provider(field)).count();
+        hidden = fields.extract_if(.., |field| is_minor(field)).count();
     }
     let lines = change_lines(&shown, if *is_whole { Fold::Nothing } else { Fold::Unchanged });
     html! {
@@ -69,7 +76,7 @@ fn ChangeDiff(DiffProps { change }: &DiffProps) -> Html {
             { listing(lines.get(1..).unwrap_or_default()) }
             if hidden > 0 {
                 <button class="link rest" onclick={move |_| is_whole.set(true)}>
-                    { format!("Show all, with {hidden} more that the provider decides") }
+                    { format!("Show all, with {hidden} more {kind}") }
                 </button>
             }
             { secrets::key(&lines, &[]) }

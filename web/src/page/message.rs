@@ -1,0 +1,37 @@
+//! All that can happen to the page. A feature with several messages has an enum of its own, and one variant here.
+
+use yuba_engine::Proposal;
+use yuba_report::view::Place;
+
+use super::{Edit, PackMessage, Pane, Selection};
+use crate::Project;
+use crate::protocol::{CloudEdit, Job, Reply};
+
+pub enum Message {
+    Fetched(Result<Job, String>),
+    Worker(Box<Reply>),
+    SavedElsewhere(Project),
+    Edit(Edit),
+    EditCloud { place: String, edit: CloudEdit },
+    Packs(PackMessage),
+    PlanNow,
+    Apply,
+    Reset,
+    StartEmpty,
+    Undo,
+    FollowHint,
+    Dismiss,
+    OpenFile(String),
+    GoTo(Place),
+    Select(Selection, Option<Place>),
+    ShowPane(Pane),
+    ShowMenu(Option<Menu>),
+}
+
+/// A dialog that the top bar opens.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Menu {
+    Examples,
+    /// With the one that an error asked for.
+    Proposals(Option<Proposal>),
+}

@@ -1,0 +1,83 @@
+//! Where a project comes from: saved work, a scenario, or nothing.
+
+use std::rc::Rc;
+
+use yew::html::Scope;
+use yuba_report::view::DiagnosticView;
+
+use super::autosave::Autosave;
+use super::source::Source;
+use super::{App, Message, Notice, Pane, Reveal, Stage, hint};
+use crate::Project;
+
+impl App {
+    pub(super) fn is_example(&self) -> bool {
+        self.source.as_ref().is_some_and(|(source, _)| source.is_example())
+    }
+
+    /// Carries on with saved work, or else opens the scenario.
+    pub(super) fn resume(&mut self, link: &Scope<App>) {
+        let source = match Source::from_address_bar() {
+            Ok(source) => source,
+            Err(reason) => return self.fail(reason),
+        };
+        let autosave = Autosave::new(&source.identity(), link.callback(Message::SavedElsewhere));
+        let (saved, open_file) = (autosave.load(), autosave.open_file());
+        self.source = Some((source, autosave));
+        match saved {
+            Ok(Some(project)) => {
+                self.tell("This is your work as you left it. Reset starts over.");
+                self.open_file = open_file.or_else(|| self.is_example().then(|| hint::FILE.to_owned()));
+                self.adopt(Rc::new(project));
+            }
+            Ok(None) => self.open(link),
+            Err(text) => {
+                self.notice = Some(Notice::error(text, Vec::new()));
+                self.open(link);
+            }
+        }
+    }
+
+    pub(super) fn open(&mut self, link: &Scope<App>) {
+        let Some((source, _)) = &self.source else { return };
+        let fetch = source.clone().fetch();
+        link.send_future(async { Message::Fetched(fetch.await) });
+        self.planner.cancel();
+        self.chores.clear();
+        (self.stage, self.planning) = (Stage::Opening, None);
+    }
+
+    pub(super) fn accept_scenario(
+        &mut self,
+        project: Project,
+        first_file: Option<String>,
+        problems: Vec<DiagnosticView>,
+    ) {
+        if *self.project != Project::default() {
+            self.tell("Reset to the start of the scenario.");
+            self.undo = Some(self.project.clone());
+            self.source.iter().for_each(|(_, autosave)| autosave.clear());
+        }
+        if !problems.is_empty() {
+            self.notice = Some(Notice::error("A step of this scenario failed.", problems));
+        }
+        (self.latest, self.last_good, self.selection, self.open_file) = (None, None, None, first_file);
+        self.adopt(Rc::new(project));
+    }
+
+    pub(super) fn start_empty(&mut self) {
+        self.tell("This is an empty project, with an empty cloud.");
+        self.undo = Some(self.project.clone());
+        (self.latest, self.last_good, self.selection, self.pane) = (None, None, None, Pane::Editor);
+        self.adopt(Rc::new(Project { files: [("main.tf".into(), String::new())].into(), ..Project::default() }));
+        self.reveal = Some(Rc::new(Reveal(0..0)));
+        self.save();
+    }
+
+    /// Takes another project in this one's place.
+    pub(super) fn adopt(&mut self, project: Rc<Project>) {
+        (self.project, self.stage, self.failure) = (project, Stage::Editing, None);
+        self.keep_a_file_open();
+        self.work_if_due();
+    }
+}

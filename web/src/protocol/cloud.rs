@@ -1,0 +1,11 @@
+//! Changes to the simulated cloud.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Serialize, Deserialize)]
+pub enum CloudEdit {
+    Set { path: String, expression: String },
+    Delete,
+    Fail,
+    CancelFailure,
+}

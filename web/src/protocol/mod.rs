@@ -1,0 +1,72 @@
+//! What the page and the worker say to each other. Each [`Job`] gets one [`Reply`].
+//! What a feature's job and reply carry is in a file of its own.
+
+mod apply;
+mod cloud;
+mod packs;
+mod plan;
+mod problems;
+
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+use yuba_report::view::DiagnosticView;
+
+use crate::Project;
+
+pub use apply::*;
+pub use cloud::*;
+pub use packs::*;
+pub use plan::*;
+pub use problems::*;
+
+/// From the page.
+#[derive(Serialize, Deserialize)]
+pub enum Request {
+    /// Later jobs use these in place of built-in packs. There is no reply.
+    UsePacks(Vec<Rc<OwnPack>>),
+    Job(Job),
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Job {
+    /// Play a scenario's steps.
+    Open {
+        name: String,
+        text: String,
+    },
+    Plan(Project),
+    /// The simulation is seeded, so planning the same project again gives the very plan that was on show.
+    Apply(Project),
+    EditCloud {
+        world: String,
+        /// `ADDRESS` or `UNIT:ADDRESS`
+        place: String,
+        edit: CloudEdit,
+    },
+    CheckPacks(PackFiles),
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Reply {
+    /// Sent once, unasked, when the worker can take jobs.
+    Ready,
+    Opened {
+        project: Project,
+        first_file: Option<String>,
+        problems: Vec<DiagnosticView>,
+    },
+    Planned(Planned),
+    Applied(Applied),
+    CloudEdited {
+        world: String,
+        /// A sentence that says what was done.
+        report: String,
+    },
+    CloudRefused(Vec<DiagnosticView>),
+    PacksChecked(Result<Vec<OwnPack>, Vec<DiagnosticView>>),
+    /// The job could not be done at all, for this reason.
+    Failed(String),
+    /// The worker cannot go on, for this reason.
+    Crashed(String),
+}
