@@ -21,6 +21,18 @@ pub struct Inputs {
     pub arguments: Vec<Argument>,
     /// What an approved plan decided, exactly as [`Plan::variables`] holds it.
     pub bound: BTreeMap<Str, Value>,
+    /// `-unknown`: `NAME` or `NAME.ATTR…`. It outranks every value.
+    pub unknown: Vec<Str>,
+}
+
+/// A root variable, or a part of one, that a plan was made without.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+pub struct UnknownInput {
+    pub name: Str,
+    pub path: yuba_value::Path,
+    pub ty: Type,
+    /// An upstream unit's output binds it, and not whoever applies the plan.
+    pub is_upstream: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -53,6 +65,11 @@ impl From<Value> for Given {
 }
 
 impl Plan {
+    /// Whether `-unknown` left something to [`bind`](crate::bind).
+    pub fn awaits_inputs(&self) -> bool {
+        self.unknown_inputs.iter().any(|input| !input.is_upstream)
+    }
+
     pub(crate) fn given(&self) -> BTreeMap<Str, Given> {
         self.variables.iter().map(|(name, value)| (name.clone(), value.value().into())).collect()
     }

@@ -3,6 +3,7 @@
 //! This crate touches no file, clock, process or network but through the traits in [`Context`], and draws nothing.
 
 mod address;
+mod bound;
 mod change;
 pub mod config;
 mod context;
@@ -11,6 +12,7 @@ mod inputs;
 mod memory;
 mod moves;
 mod plan;
+mod policy;
 pub mod provider;
 mod reference;
 mod run;
@@ -22,13 +24,15 @@ mod write_only;
 
 pub use address::{BlockAddr, InstanceAddr, Key, Mode, ModuleAddr, ModuleStep, ProviderAddr, ProviderSource};
 pub use address::{ResourceName, Target};
+pub use bound::{Bound, Weakened, bind, weakened};
 pub use config::{Config, Version, VersionConstraints, load};
 pub use context::{Context, Event, Operation, Proposal, Proposals, Stage};
 pub use graph::{Endpoint, Outline, outline};
-pub use inputs::{Argument, Inputs};
+pub use inputs::{Argument, Inputs, UnknownInput};
 pub use memory::MemoryFiles;
 pub use plan::{Action, Change, Check, CheckKind, CheckedInstance, Goal, Note, OutputChange, Plan, PlanOptions};
 pub use plan::{DeferralReason, Deferred, Reason, Status, Why};
+pub use policy::{Checker, POLICY_FAILED, PolicyStatus, Verdict};
 pub use run::{Outcome, apply, console, plan, schemas_of, validate};
 pub use schema::{AttributeSchema, BlockSchema, Nested, Nesting, Schema, Schemas};
 pub use state::{Backend, Instance, Object, RemoteStates, State, StateStore, Statefile, StoredOutput};

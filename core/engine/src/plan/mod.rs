@@ -35,6 +35,14 @@ pub struct Plan {
     pub drift: Vec<Change>,
     pub outputs: BTreeMap<Str, OutputChange>,
     pub checks: Vec<Check>,
+    /// A verdict for each rule and each change that it covers.
+    #[serde(default)]
+    pub policies: Vec<crate::Verdict>,
+    /// The name of the outside checker that has seen this plan, and whether that was in this run.
+    #[serde(default)]
+    pub(crate) checked_by: Option<Str>,
+    #[serde(skip)]
+    pub(crate) is_freshly_checked: bool,
     /// Addresses of the resources and modules that `enabled` switches off.
     pub disabled: Vec<Target>,
     /// Where `enabled-shorthand` acted: the word, and its file and line.
@@ -44,6 +52,9 @@ pub struct Plan {
     pub variables: BTreeMap<Str, Stored>,
     /// Ephemeral variables that were given a value, which apply needs again.
     pub ephemeral_variables: BTreeSet<Str>,
+    /// What is still to be bound, by `apply` or by an upstream unit.
+    #[serde(default)]
+    pub unknown_inputs: Vec<crate::UnknownInput>,
     /// After moves and refresh, with the data sources that were read. Its serial and lineage are those of the statefile.
     pub prior_state: State,
     pub schemas: Schemas,

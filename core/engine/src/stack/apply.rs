@@ -2,19 +2,16 @@
 
 use std::rc::Rc;
 use std::sync::atomic::Ordering;
-use std::time::Duration;
 
-use yuba_lang::eval::Machine;
 use yuba_lang::{Diagnostic, Diagnostics};
 use yuba_value::{Str, Value};
 
 use super::links::Written;
 use super::terragrunt::{Outputs, Reader};
 use super::unit::inputs_for;
-use super::{Fate, Progress, StackContext, StackOutcome, StackPlan, UnitOutcome, UnitPlan, bound};
-use crate::{Context, Goal, Inputs, Plan, State, StateStore, Statefile};
-
-const MOST_DIFFERENCES: usize = 20;
+use super::{Fate, Progress, StackContext, StackOutcome, StackPlan, UnitOutcome, UnitPlan};
+use crate::bound::{self, within_bound};
+use crate::{Context, Goal, Inputs, State, StateStore, Statefile};
 
 struct Applier<'a> {
     stack: &'a StackContext,
@@ -106,7 +103,7 @@ impl Applier<'_> {
             outcome.fate = Fate::Done;
             return Ok(());
         }
-        within_bound(unit, self.broken_promises(unit))?;
+        within_bound(&unit.path, self.broken_promises(unit))?;
         let context = Context {
             remote_states: Rc::new(Written::new(self.stack, &unit.recipe.layout)),
             workspace: unit.plan.workspace.clone(),
@@ -114,12 +111,10 @@ impl Applier<'_> {
             ..self.stack.context_for(&unit.recipe.layout)
         };
         let mut inputs = self.inputs(unit)?;
-        if unit.recipe.has_unknown_inputs {
+        if unit.recipe.has_unknown_inputs || unit.plan.awaits_inputs() {
             self.stack.tell(&unit.path, Progress::Replanning);
-            let fresh = plan_again(&context, unit, &inputs, &statefile.state()).await?;
-            let excesses = bound::excesses(&unit.plan, &fresh, &unit.config);
-            outcome.replanned = Some(fresh);
-            within_bound(unit, excesses)?;
+            let bound = crate::bind(&context, &unit.config, &unit.plan, &inputs, &statefile.state()).await?;
+            (outcome.replanned, inputs) = (Some(bound.plan), bound.inputs);
         }
 
         let variables = &unit.config.root().variables;
@@ -164,31 +159,6 @@ impl Applier<'_> {
     }
 }
 
-/// From the approved plan's configuration, known variables and time.
-async fn plan_again(context: &Context, unit: &UnitPlan, inputs: &Inputs, state: &State) -> Result<Plan, Diagnostics> {
-    let known = unit.plan.variables.iter().filter(|(_, value)| value.is_wholly_known());
-    let inputs = Inputs { bound: known.map(|(name, value)| (name.clone(), value.value())).collect(), ..inputs.clone() };
-    let context =
-        Context { machine: Rc::new(StoppedClock(context.machine.clone(), unit.plan.planned_at)), ..context.clone() };
-    let (plan, diagnostics) =
-        crate::run::plan_within(&context, &unit.config, &inputs, state, &unit.plan.options, &unit.plan.deferred).await;
-    if plan.errored || diagnostics.has_errors() { Err(diagnostics) } else { Ok(plan) }
-}
-
-fn within_bound(unit: &UnitPlan, mut differences: Vec<String>) -> Result<(), Diagnostic> {
-    if differences.is_empty() {
-        return Ok(());
-    }
-    if differences.len() > MOST_DIFFERENCES {
-        let rest = differences.split_off(MOST_DIFFERENCES);
-        differences.push(format!("and {} more", rest.len()));
-    }
-    let lines = differences.join("\n  ");
-    Err(Diagnostic::error("The approved plan no longer holds")
-        .detail(format!("With its real inputs, {} differs from what was approved:\n  {lines}", unit.path))
-        .help("Nothing in this unit was changed. Plan the stack again, and review it."))
-}
-
 /// Which units are done, when not all are.
 fn stopped(outcomes: &[UnitOutcome]) -> Option<Diagnostic> {
     let is_told_already = matches!(outcomes, [only] if only.diagnostics.has_errors());
@@ -204,25 +174,4 @@ fn stopped(outcomes: &[UnitOutcome]) -> Option<Diagnostic> {
     let sentences: Vec<_> = fates.into_iter().filter_map(sentence).collect();
     let stopped = Diagnostic::error("The stack was not applied to the end").detail(sentences.join(" "));
     Some(stopped.help("The next plan goes on from here."))
-}
-
-/// Keeps `plantimestamp()` as it was approved.
-struct StoppedClock(Rc<dyn Machine>, Duration);
-
-impl Machine for StoppedClock {
-    fn now(&self) -> Duration {
-        self.1
-    }
-
-    fn fill_random(&self, bytes: &mut [u8]) {
-        self.0.fill_random(bytes);
-    }
-
-    fn variable(&self, name: &str) -> Option<String> {
-        self.0.variable(name)
-    }
-
-    fn sleep(&self, duration: Duration) -> std::pin::Pin<Box<dyn Future<Output = ()>>> {
-        self.0.sleep(duration)
-    }
 }

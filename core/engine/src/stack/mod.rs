@@ -6,7 +6,6 @@
 //! [`Goal::Destroy`]: crate::Goal::Destroy
 
 mod apply;
-mod bound;
 mod discover;
 mod layout;
 mod libraries;

@@ -2,11 +2,70 @@
 
 use rustc_hash::FxHashMap;
 use yuba_lang::functions::encode_expr;
-use yuba_value::{Kind, Marks, Path, Value};
+use yuba_value::{Kind, Marks, Path, Str, Value};
 
-use crate::{Action, Config, Plan};
+use crate::{Action, Change, Config, Goal, InstanceAddr, Plan};
 
 const LONGEST_QUOTE: u64 = 400;
+
+/// An approved action that the real inputs made smaller, or needless.
+#[derive(Clone, Debug)]
+pub struct Weakened {
+    pub address: InstanceAddr,
+    pub approved: Action,
+    pub now: Action,
+}
+
+impl std::fmt::Display for Weakened {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{}: approved {}, now {}", self.address, verb(self.approved), verb(self.now))
+    }
+}
+
+/// `fresh` is what [`bind`](super::bind) made of `approved`. A read is no change, and what is deferred is still to come.
+pub fn weakened(approved: &Plan, fresh: &Plan) -> Vec<Weakened> {
+    let now = by_object(fresh.changes.iter().chain(fresh.deferred.iter().map(|deferred| &deferred.change)));
+    let compare = |change: &Change| {
+        let now = now.get(&(&change.address, &change.deposed)).map_or(Action::NoOp, |change| change.action);
+        (change.action != Action::Read && is_weaker(now, change.action))
+            .then(|| Weakened { address: change.address.clone(), approved: change.action, now })
+    };
+    approved.changes.iter().filter_map(compare).collect()
+}
+
+fn by_object<'a>(
+    changes: impl IntoIterator<Item = &'a Change>,
+) -> FxHashMap<(&'a InstanceAddr, &'a Option<Str>), &'a Change> {
+    changes.into_iter().map(|change| ((&change.address, &change.deposed), change)).collect()
+}
+
+/// What a change does beside its action, and that the approved one did not show.
+fn side_effects(change: &Change, bound: Option<&Change>) -> Vec<String> {
+    let mut effects = Vec::new();
+    if change.importing.is_some() && change.importing.as_ref() != bound.and_then(|bound| bound.importing.as_ref()) {
+        effects.push("this import".to_owned());
+    }
+    let was_shown = |from: &&InstanceAddr| bound.is_some_and(|bound| bound.moved_from.as_ref() == Some(*from));
+    effects.extend(change.moved_from.iter().filter(|from| !was_shown(from)).map(|from| format!("a move from {from}")));
+    // Blocks that were unknown as a whole did not show their attributes.
+    let could_be_sent = |bound: &Change, path: &Path| {
+        let mut around = (0..path.steps().len()).map(|length| path.steps()[..length].iter().cloned().collect::<Path>());
+        bound.write_only.contains(path) || around.any(|at| bound.after.at(&at).is_some_and(|part| !part.is_known()))
+    };
+    let sent = change.write_only.iter().filter(|path| bound.is_some_and(|bound| !could_be_sent(bound, path)));
+    effects.extend(sent.map(|path| format!("sending the write-only {}", path.to_string().trim_start_matches('.'))));
+    effects.into_iter().map(|effect| format!("{}: {effect} was not approved", change.address)).collect()
+}
+
+/// With `-refresh-only`, the drift is what gets applied.
+fn unapproved_drift(approved: &Plan, fresh: &Plan) -> Vec<String> {
+    let shown = by_object(&approved.drift);
+    let compare = |drift: &Change| match shown.get(&(&drift.address, &drift.deposed)) {
+        Some(shown) => differences(&drift.address.to_string(), &shown.after, &drift.after, None),
+        None => vec![format!("{}: has changed since the plan was made", drift.address)],
+    };
+    fresh.drift.iter().flat_map(compare).collect()
+}
 
 /// Each way in which `fresh` goes beyond `approved`, as a line for people.
 pub fn excesses(approved: &Plan, fresh: &Plan, config: &Config) -> Vec<String> {
@@ -19,7 +78,11 @@ pub fn excesses(approved: &Plan, fresh: &Plan, config: &Config) -> Vec<String> {
         }
     }
 
-    let bounds: FxHashMap<_, _> = approved.changes.iter().map(|c| ((&c.address, &c.deposed), c)).collect();
+    if approved.options.goal == Goal::RefreshOnly {
+        lines.extend(unapproved_drift(approved, fresh));
+    }
+
+    let bounds = by_object(&approved.changes);
     // A change that is newly deferred is not made, and the outputs behind it stay as they are.
     let mut has_weakened = fresh.deferred.len() > approved.deferred.len();
     for change in &fresh.changes {
@@ -29,7 +92,10 @@ pub fn excesses(approved: &Plan, fresh: &Plan, config: &Config) -> Vec<String> {
         has_weakened |= is_weaker;
         if change.action != allowed && !is_weaker && change.action != Action::Read {
             lines.push(format!("{}: approved {}, now {}", change.address, verb(allowed), verb(change.action)));
-        } else if let Some(bound) = bound.filter(|_| change.action != Action::NoOp) {
+            continue;
+        }
+        lines.extend(side_effects(change, bound.copied()));
+        if let Some(bound) = bound.filter(|_| change.action != Action::NoOp) {
             let kept = is_weaker.then_some(&*change.before);
             lines.extend(differences(&change.address.to_string(), &bound.after, &change.after, kept));
         }
