@@ -13,7 +13,7 @@ use super::early::{Caller, Early};
 use super::files::{self, Recorder};
 use super::reader::unexpected_argument;
 use super::remote::{Manifest, not_installed};
-use super::{Call, Config, Module, ModuleNode, VersionConstraints, module, providers, shorthand};
+use super::{Call, Config, Module, ModuleNode, VersionConstraints, module, policies, providers, shorthand};
 use crate::inputs::Given;
 use crate::walk::expansion::each_instances;
 use crate::{Backend, Context, Inputs, Key, ModuleAddr, Plan, Proposals, ProviderSource};
@@ -43,7 +43,9 @@ fn load_with(context: &Context, given: &dyn Fn(&Module) -> BTreeMap<Str, Given>)
     let recorder = Rc::new(Recorder { files: context.folder.files.clone(), seen: RefCell::default() });
     let folder = Folder { files: recorder.clone(), ..context.folder.clone() };
     let mut loader = Loader::new(context, &folder);
-    let root = loader.read(".", &folder.list(".").unwrap_or_default());
+    let entries = folder.list(".").unwrap_or_default();
+    let root = loader.read(".", &entries);
+    let policies = policies::read(&folder, &entries, &mut loader.report);
     let values = OnceCell::new();
     let value_of = |name: &Str| values.get_or_init(|| given(&root)).get(name).cloned();
     let world = World { folder: &folder, machine: &*context.machine, planned_at: None, is_applying: false };
@@ -56,7 +58,7 @@ fn load_with(context: &Context, given: &dyn Fn(&Module) -> BTreeMap<Str, Given>)
     let Loader { modules, mut report, .. } = loader;
     let required_providers = required_providers(&modules);
     let (backend, sources) = (backend.unwrap_or_default(), recorder.seen.take());
-    let mut config = Config { modules, backend, required_providers, has_errors: false, sources };
+    let mut config = Config { modules, backend, required_providers, has_errors: false, policies, sources };
     for index in 0..config.modules.len() {
         providers::check_passing(&config, index, &mut report);
     }
@@ -160,6 +162,7 @@ impl<'a> Loader<'a> {
                     };
                     fail("Module not found", detail).help("A local `source` starts from the calling module's folder.")
                 })?;
+                policies::warn_of_unread(&self.folder.join(&folder), &entries, &mut self.report);
                 self.read(&folder, &entries)
             }
         };

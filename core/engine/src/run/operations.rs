@@ -116,6 +116,9 @@ impl Applier<'_> {
                 .help("A file or a function's result may have changed since, or the provider has a bug. Plan again.")
                 .into());
         }
+        if action != Action::NoOp {
+            self.allow_write(change, &planned.value)?;
+        }
         let operation = if is_update { Operation::Update } else { Operation::Create };
         let (result, outcome) = if is_update && is_same_content(&prior.value, &planned.value) {
             // At most the marks differ, which the provider never hears of.
@@ -195,6 +198,7 @@ impl Applier<'_> {
             _ => change.deposed.clone(),
         };
         let Some(object) = self.state.borrow().object(address, deposed.as_ref()).cloned() else { return Ok(()) };
+        self.allow_delete(change)?;
         if change.action == Action::Forget {
             self.state.borrow_mut().take(address, deposed.as_ref());
             let (address, value) = (address.clone(), Some(change.before.clone()));

@@ -28,6 +28,7 @@ pub async fn validate(context: &Context, config: &Config) -> Diagnostics {
 pub(super) async fn find_broken(context: &Context, graph: &mut Graph<'_>, pool: &Pool<'_>) -> Diagnostics {
     let mut report = start_providers(graph, pool).await;
     report.extend(check_removals(graph.config));
+    report.extend(crate::policy::validate(context, graph.config, pool).await);
     for Use { user, resource, steps } in std::mem::take(&mut graph.uses) {
         let source = graph.bindings.get(&resource).and_then(|binding| graph.source_of(binding.provider));
         let Some((source, (name, _))) = source.zip(graph.resource(resource)) else { continue };
