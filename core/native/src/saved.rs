@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use sha2::{Digest, Sha256};
 use yuba_engine::stack::StackPlan;
 use yuba_lang::Diagnostic;
 
@@ -14,6 +15,8 @@ pub struct SavedFile {
     /// Without the mark.
     pub bytes: Vec<u8>,
     pub is_simulated: bool,
+    /// Of the whole file, as `sha256sum` prints it.
+    pub digest: String,
 }
 
 #[derive(PartialEq, Eq)]
@@ -23,8 +26,15 @@ pub enum Content {
     Statefile,
 }
 
-pub fn write(name: &str, plan: &[u8], is_simulated: bool) -> Result<(), Diagnostic> {
-    disk::write_private(Path::new(name), &[if is_simulated { SIMULATED } else { &[] }, plan].concat())
+/// Answers the file's digest.
+pub fn write(name: &str, plan: &[u8], is_simulated: bool) -> Result<String, Diagnostic> {
+    let bytes = [if is_simulated { SIMULATED } else { &[] }, plan].concat();
+    disk::write_private(Path::new(name), &bytes)?;
+    Ok(digest(&bytes))
+}
+
+fn digest(bytes: &[u8]) -> String {
+    format!("{:x}", Sha256::digest(bytes))
 }
 
 impl SavedFile {
@@ -38,11 +48,21 @@ impl SavedFile {
                 .detail(format!("{name} is a zip archive, as OpenTofu's saved plans are. Yuba reads only its own."))
                 .help("Make a new one with `yuba plan -out=FILE`."));
         }
+        let digest = digest(&bytes);
         let is_simulated = bytes.starts_with(SIMULATED);
         if is_simulated {
             bytes.drain(..SIMULATED.len());
         }
-        Ok(SavedFile { name: name.into(), bytes, is_simulated })
+        Ok(SavedFile { name: name.into(), bytes, is_simulated, digest })
+    }
+
+    pub fn check_digest(&self, approved: &str) -> Result<(), Diagnostic> {
+        if self.digest.eq_ignore_ascii_case(approved.strip_prefix("sha256:").unwrap_or(approved)) {
+            return Ok(());
+        }
+        Err(Diagnostic::error("This is not the approved plan")
+            .detail(format!("{} has the digest {}, and `-digest` is `{approved}`.", self.name, self.digest))
+            .help("Apply the file that was reviewed, or have this one reviewed."))
     }
 
     pub fn content(&self) -> Content {

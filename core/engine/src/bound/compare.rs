@@ -27,8 +27,11 @@ pub fn weakened(approved: &Plan, fresh: &Plan) -> Vec<Weakened> {
     let now = by_object(fresh.changes.iter().chain(fresh.deferred.iter().map(|deferred| &deferred.change)));
     let compare = |change: &Change| {
         let now = now.get(&(&change.address, &change.deposed)).map_or(Action::NoOp, |change| change.action);
-        (change.action != Action::Read && is_weaker(now, change.action))
-            .then(|| Weakened { address: change.address.clone(), approved: change.action, now })
+        (change.action != Action::Read && is_weaker(now, change.action)).then(|| Weakened {
+            address: change.address.clone(),
+            approved: change.action,
+            now,
+        })
     };
     approved.changes.iter().filter_map(compare).collect()
 }

@@ -36,8 +36,8 @@ pub async fn bind(
         proposals: approved.proposals.clone(),
         ..context.clone()
     };
-    let known = approved.variables.iter().filter(|(_, value)| value.is_wholly_known());
-    let inputs = Inputs { bound: known.map(|(name, value)| (name.clone(), value.value())).collect(), ..inputs.clone() };
+    approved.require_checker(context)?;
+    let inputs = approved.bound_inputs(context, config, inputs)?;
     let (plan, diagnostics) =
         crate::run::plan_within(context, config, &inputs, state, &approved.options, &approved.deferred).await;
     if plan.errored || diagnostics.has_errors() {

@@ -9,6 +9,7 @@ use yuba_lang::{Diagnostic, Diagnostics};
 use yuba_value::Str;
 
 use super::dropped::Dropped;
+use super::gates::Undecided;
 use super::narrowing::{choose_outputs, dropped_resources, narrow, wait_for_instances};
 use super::ordering::weave;
 use super::outputs::apply_outputs;
@@ -16,7 +17,7 @@ use super::selection::Selection;
 use super::validate::start_providers;
 use super::{interrupted, stored_providers};
 use crate::graph::{Graph, Item, Node, NodeId};
-use crate::inputs::{Given, settle};
+use crate::inputs::{Given, not_saved, overridden};
 use crate::provider::Pool;
 use crate::walk::{Phase, Walk, schedule};
 use crate::{Action, BlockAddr, Change, Config, Context, Goal, Inputs, InstanceAddr, Mode, Plan, State, Statefile};
@@ -48,6 +49,7 @@ pub(super) struct Applier<'a> {
     pub forgotten: Dropped,
     pub creates_first: Vec<bool>,
     pub is_needed: Vec<bool>,
+    pub undecided: Undecided<'a>,
     statefile: &'a Statefile,
     /// When the oldest unsaved operation finished.
     unsaved_since: Cell<Option<Duration>>,
@@ -61,6 +63,7 @@ pub async fn apply(context: &Context, plan: &Plan, inputs: &Inputs, statefile: &
     let prepared = check_plan(plan, statefile).map_err(Diagnostics::from).and_then(|()| {
         let config = plan.config(context)?;
         let given = bind_variables(context, plan, &config, inputs)?;
+        crate::policy::check_before_apply(context, &config, plan)?;
         Ok((config, given))
     });
     let refused = |diagnostics: Diagnostics| Outcome {
@@ -100,22 +103,31 @@ async fn changed_providers(plan: &Plan, pool: &Pool<'_>) -> Diagnostics {
 }
 
 fn check_plan(plan: &Plan, statefile: &Statefile) -> Result<(), Diagnostic> {
-    let (basis, now) = (&plan.prior_state, statefile.state());
     let (summary, detail) = if plan.errored {
         ("This plan cannot be applied", "It has errors, so it shows only part of what is needed.".into())
-    } else if let Some((name, _)) = plan.variables.iter().find(|(_, value)| !value.is_wholly_known()) {
+    } else if let Some(input) = plan.unknown_inputs.first() {
+        ("This plan cannot be applied", format!("The value of `var.{input}` is not known yet."))
+    } else if let Some((name, _)) = plan.variables.iter().find(|(_, value)| super::deferral::is_unbound(value)) {
         ("This plan cannot be applied", format!("The value of `var.{name}` is not known yet."))
-    } else if basis.lineage != now.lineage && !basis.lineage.is_empty() {
-        (
-            "This plan is for another state",
-            format!("{} is not the state that the plan was made from.", statefile.place()),
-        )
-    } else if (&basis.lineage, basis.serial) != (&now.lineage, now.serial) {
-        ("This plan is stale", format!("{} has changed since the plan was made.", statefile.place()))
     } else {
-        return Ok(());
+        return plan.check_basis(statefile);
     };
     Err(Diagnostic::error(summary).detail(detail).help("Plan again."))
+}
+
+impl Plan {
+    /// Refuses a statefile that is not as this plan found it.
+    pub fn check_basis(&self, statefile: &Statefile) -> Result<(), Diagnostic> {
+        let (basis, now, place) = (&self.prior_state, statefile.state(), statefile.place());
+        let (summary, detail) = if basis.lineage != now.lineage && !basis.lineage.is_empty() {
+            ("This plan is for another state", format!("{place} is not the state that the plan was made from."))
+        } else if (&basis.lineage, basis.serial) != (&now.lineage, now.serial) {
+            ("This plan is stale", format!("{place} has changed since the plan was made."))
+        } else {
+            return Ok(());
+        };
+        Err(Diagnostic::error(summary).detail(detail).help("Plan again."))
+    }
 }
 
 fn bind_variables(
@@ -125,24 +137,12 @@ fn bind_variables(
     inputs: &Inputs,
 ) -> Result<BTreeMap<Str, Given>, Diagnostics> {
     let (mut bound, (fresh, mut report)) = (plan.given(), inputs.collect(context, config.root()));
-    let is_explicit = |name: &str| {
-        let sets_it = |text: &Str| text.split_once('=').is_some_and(|(set, _)| set == name);
-        inputs.arguments.iter().any(|argument| matches!(argument, crate::Argument::Variable(text) if sets_it(text)))
-    };
+    let explicit = inputs.explicit(context, config.root());
     for (name, variable) in &config.root().variables {
-        let fail = |summary, detail: String| Diagnostic::error(summary).at(&variable.span).detail(detail);
-        let settled =
-            |given: Option<&Given>| settle(name, variable, given.cloned()).ok().map(|value| value.unmark_deep());
         match fresh.get(name) {
             Some(given) if variable.ephemeral => drop(bound.insert(name.clone(), given.clone())),
-            None if plan.ephemeral_variables.contains(name) => report.push(
-                fail("No value for an ephemeral variable", format!("`var.{name}` is not saved in a plan."))
-                    .help(format!("Give it again: `-var={name}=…`.")),
-            ),
-            Some(given) if is_explicit(name) && settled(Some(given)) != settled(bound.get(name)) => report.push(
-                fail("The plan has another value", format!("`var.{name}` was fixed when the plan was made."))
-                    .help("Leave the option out, or plan again."),
-            ),
+            None if plan.ephemeral_variables.contains(name) => report.push(not_saved(name, variable)),
+            given if explicit.contains(name) => report.extend(overridden(name, variable, given, bound.get(name))),
             _ => {}
         }
     }
@@ -186,6 +186,7 @@ impl<'a> Applier<'a> {
             forgotten: Dropped::new(walk.graph, &BTreeSet::from_iter(forgotten.map(|change| change.address.block()))),
             creates_first: walk.graph.creates_first(&vec![true; walk.graph.nodes.len()]),
             is_needed: walk.graph.needed_ephemerals(),
+            undecided: Undecided::of(plan),
             statefile,
             unsaved_since: Cell::new(None),
             is_saving: Cell::new(false),
@@ -242,6 +243,7 @@ impl<'a> Applier<'a> {
         }
         self.leave_deferred(&mut tasks);
         let named = wait_for_instances(walk.graph, self.plan, &mut tasks);
+        let gates = self.add_gates(&mut tasks, &deletes);
         let dropped = (self.plan.options.goal == Goal::RefreshOnly).then(|| dropped_resources(walk.graph, self.plan));
         let resource = async |id| self.resource(id, wanted[id] && !dropped.as_ref().is_some_and(|all| all[id])).await;
         schedule(&tasks, async |id| match id.checked_sub(wanted.len()).and_then(|index| deletes.get(index)) {
@@ -249,6 +251,7 @@ impl<'a> Applier<'a> {
                 let work = walk.concurrently(&group.changes, async |change| self.delete(change).await);
                 walk.keep(Box::pin(work).await).is_some()
             }
+            None if gates.contains_key(&id) => self.pass_gate(&gates[&id]).await,
             None if named.get(&id).into_iter().flatten().any(|&(on, key)| !self.has_succeeded(on, key)) => false,
             None => walk.node(id, &resource).await,
         })

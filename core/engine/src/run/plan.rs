@@ -6,7 +6,7 @@ use yuba_lang::{Diagnostic, Diagnostics};
 use yuba_value::{Stored, Str};
 
 use super::coupling::note_drifted_pairs;
-use super::deferral::keep_outputs;
+use super::deferral::{is_partly_deferred, keep_outputs};
 use super::planner::Planner;
 use super::selection::Selection;
 use super::validate::{find_broken, require_files};
@@ -57,7 +57,9 @@ pub(crate) async fn plan_within(
         record_variables(&mut plan, config, &given);
         report.extend(Box::pin(fill(&mut plan, context, config, &given, (state, deferred))).await);
     }
+    report.extend(crate::policy::judge_plan(context, config, &mut plan));
     plan.errored = config.has_errors || report.has_errors();
+    report.extend(crate::policy::check_plan(context, config, &mut plan));
     (plan, report.tidy())
 }
 
@@ -73,6 +75,9 @@ fn check_options(context: &Context, config: &Config, options: &PlanOptions) -> R
         Goal::RefreshOnly | Goal::Destroy if !options.replace.is_empty() => {
             conflict("`-replace` cannot be used with `-destroy` or `-refresh-only`.")
         }
+        _ if options.allow_deferral && !context.proposals.has(crate::Proposal::UnknownInputs) => {
+            conflict("`-allow-deferral` needs `unknown-inputs` among the `-proposals`.")
+        }
         Goal::Destroy => Ok(()),
         _ => require_files(context, config),
     }
@@ -81,6 +86,9 @@ fn check_options(context: &Context, config: &Config, options: &PlanOptions) -> R
 fn record_variables(plan: &mut Plan, config: &Config, given: &BTreeMap<Str, Given>) {
     for (name, variable) in &config.root().variables {
         let value = given.get(name).map(|given| &given.value);
+        if let Some(given) = given.get(name).filter(|given| !given.is_unreadable) {
+            plan.unknown_inputs.extend(crate::inputs::unknown_inputs(name, variable, &given.value));
+        }
         if variable.ephemeral {
             plan.ephemeral_variables.extend(value.map(|_| name.clone()));
         } else if let Some(Ok(stored)) = value.or(variable.default.as_ref()).cloned().map(Stored::new) {
@@ -116,19 +124,23 @@ async fn fill(
 
     let mut walk = Walk::new(context, &graph, &pool, given, (Phase::Plan, Some(plan.planned_at)));
     walk.is_lenient = options.goal != Goal::Converge;
+    // Binding an input may leave a deferred part waiting for something within the unit.
+    walk.patience.is_unlimited = options.goal == Goal::Converge && (options.allow_deferral || !deferred.is_empty());
     let mut planner = Planner::new(&walk, &options, &selection, &moves, state);
+    planner.deferrals.has_deferred_input.set(given.values().any(|given| is_partly_deferred(&given.value)));
     walk.attended(planner.run(), async || ()).await;
     report.extend(walk.report.take());
     report.extend(walk.is_interrupted().then(interrupted));
     if !report.has_errors() {
         report.extend(planner.check_against_declared());
     }
+    let starved = planner.starved_outputs();
     let (deferrals, deciders) = (std::mem::take(&mut planner.deferrals), planner.doubts.deciders.take());
     planner.finish(plan);
     report.extend(deferrals.settle((&graph, stored), plan, &deciders, deferred));
     report.extend(walk.split_secrets(plan));
     note_drifted_pairs(plan, &pool);
-    plan.deferred_outputs = keep_outputs(&graph, plan, &mut walk.outputs.borrow_mut());
+    plan.deferred_outputs = keep_outputs(&graph, plan, starved, &mut walk.outputs.borrow_mut());
     if options.goal == Goal::Destroy {
         walk.forget_checks();
     }

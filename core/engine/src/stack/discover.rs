@@ -11,6 +11,7 @@ use super::unit::{Unit, variable_name};
 use super::{Found, StackContext};
 use crate::Inputs;
 use crate::config::is_config_file;
+use crate::inputs::variable_of;
 
 const DEEPEST_FOLDER: usize = 32;
 const MOST_FOLDERS: usize = 100_000;
@@ -85,7 +86,8 @@ fn undeclared_variables(units: &[Unit], inputs: &Inputs) -> Vec<Diagnostic> {
         let detail = format!("`-var` sets `{name}`, which no unit declares.");
         Diagnostic::error("Value for an undeclared variable").detail(detail).suggest(name, &declared)
     };
-    undeclared.map(refuse).collect()
+    let stray = inputs.unknown.iter().filter(|unknown| !declared.contains(variable_of(unknown)));
+    undeclared.map(refuse).chain(stray.map(|unknown| crate::inputs::undeclared(unknown, &declared))).collect()
 }
 
 /// Every folder that is not hidden and holds configuration, each before those inside it.

@@ -119,10 +119,10 @@ pub fn stored(values: impl IntoIterator<Item = (Str, Value)>) -> BTreeMap<Str, S
     values.into_iter().filter_map(|(name, value)| Some((name, Stored::new(value).ok()?))).collect()
 }
 
-/// The name in `-var NAME=VALUE`.
+/// The name in `-var NAME=VALUE` or `-var NAME.ATTR=VALUE`.
 pub fn variable_name(argument: &Argument) -> Option<&str> {
     match argument {
-        Argument::Variable(text) => Some(text.split_once('=')?.0),
+        Argument::Variable(text) => text.split_once('=')?.0.split('.').next(),
         Argument::File(_) => None,
     }
 }
@@ -139,6 +139,7 @@ pub fn inputs_for<'a>(
     let mut inputs = given.clone();
     let declared = || &config().root().variables;
     inputs.arguments.retain(|argument| variable_name(argument).is_none_or(|name| declared().contains_key(name)));
+    inputs.unknown.retain(|unknown| declared().contains_key(crate::inputs::variable_of(unknown)));
     for argument in &mut inputs.arguments {
         if let Argument::File(path) = argument {
             let root = &stack.base.folder;

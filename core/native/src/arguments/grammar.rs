@@ -172,6 +172,9 @@ pub struct Aim {
     /// Only bring the state up to date with what exists
     #[arg(long)]
     pub refresh_only: bool,
+    /// Leave what waits for a value from this unit to a later plan (proposal `unknown-inputs`)
+    #[arg(long)]
+    pub allow_deferral: bool,
     /// With `false`, trust the state and do not read what exists
     #[arg(long, value_name = "BOOL", default_value = "true", value_parser = switch, action = ArgAction::Set)]
     pub refresh: bool,
@@ -204,6 +207,9 @@ pub struct Running {
     /// Work on this many instances at once
     #[arg(long, value_name = "N", default_value = "10")]
     pub parallelism: NonZeroUsize,
+    /// Give the plan JSON to this program on standard input, at plan and after binding; it must exit with 0
+    #[arg(long, value_name = "PROGRAM")]
+    pub policy_command: Option<String>,
     #[command(flatten)]
     pub locking: Locking,
     /// With `false`, never ask for a variable's value (or set TF_INPUT=0)
@@ -219,6 +225,9 @@ pub struct Running {
 
 #[derive(Args)]
 pub struct PlanResult {
+    /// Plan with this variable, or this part of it, unknown until apply
+    #[arg(long, value_name = "NAME[.ATTR]")]
+    pub unknown: Vec<String>,
     /// Save the plan in this file
     #[arg(long, value_name = "FILE")]
     pub out: Option<String>,
@@ -246,6 +255,8 @@ pub struct Plan {
 pub struct Apply {
     /// A plan that `plan -out` saved
     pub file: Option<String>,
+    #[command(flatten)]
+    pub approved: Approved,
     /// Do not ask for approval
     #[arg(long)]
     pub auto_approve: bool,
@@ -425,6 +436,9 @@ pub enum StackCommand {
 
 #[derive(Args)]
 pub struct StackPlan {
+    /// Which outputs a unit gets from the others. `stale` and `mock` show what Terragrunt plans, and are never applied
+    #[arg(long, value_name = "planned|stale|mock", default_value = "planned")]
+    pub upstream: String,
     #[command(flatten)]
     pub result: PlanResult,
     #[command(flatten)]
@@ -437,6 +451,8 @@ pub struct StackPlan {
 pub struct StackApply {
     /// A plan that `stack plan -out` saved
     pub file: Option<String>,
+    #[command(flatten)]
+    pub approved: Approved,
     /// Do not ask for approval
     #[arg(long)]
     pub auto_approve: bool,
@@ -513,4 +529,14 @@ pub struct Compare {
     /// Picks the types and the values
     #[arg(long, value_name = "N", default_value = "1")]
     pub seed: u64,
+}
+
+#[derive(Args)]
+pub struct Approved {
+    /// Refuse the saved plan unless it has this SHA-256
+    #[arg(long, value_name = "HEX")]
+    pub digest: Option<String>,
+    /// Only for saying where the flag belongs.
+    #[arg(long, hide = true)]
+    pub unknown: Vec<String>,
 }

@@ -2,14 +2,14 @@
 
 use std::rc::Rc;
 
-use yuba_engine::{Goal, Plan, PlanOptions, State, Statefile};
+use yuba_engine::{Goal, Inputs, Plan, PlanOptions, State, Statefile, UnknownInput};
 use yuba_lang::{Diagnostic, Diagnostics};
 use yuba_report::json::Message;
 use yuba_report::{text, view};
 
 use super::plan::{Run, options};
 use super::rescue::rescue;
-use crate::arguments::grammar::{Apply, Running};
+use crate::arguments::grammar::{Apply, Approved, Running};
 use crate::saved::{Content, SavedFile};
 use crate::session::{Access, Shell};
 use crate::store::Backup;
@@ -22,6 +22,7 @@ pub async fn run(shell: &Shell, flags: &Apply) -> Ending {
     let options = options(&shell.folder, &flags.aim, &flags.selection)?;
     check_approval(flags.file.is_some() || flags.auto_approve, &flags.running)?;
     let saved = flags.file.as_deref().map(|name| read_saved(shell, name, Content::Plan, &options)).transpose()?;
+    flags.approved.check(saved.as_ref())?;
     let backup = Backup::default().or_flag(flags.backup.as_deref());
     let access = Access { statefile: flags.state.as_deref(), backup, is_applying: true, locking: None };
     let mut run = Run::start(shell, access, &flags.running).await?;
@@ -37,7 +38,7 @@ pub async fn run(shell: &Shell, flags: &Apply) -> Ending {
         if plan.has_changes() && !flags.auto_approve {
             run.approve(options.goal)?;
         }
-        carry_out(&run, &plan, statefile).await
+        carry_out(&run, &plan, &run.inputs, statefile).await
     };
     run.session.with_statefile(&config, OPERATION, work).await
 }
@@ -47,6 +48,19 @@ pub fn check_approval(is_approved: bool, flags: &Running) -> Result<(), Diagnost
         return Ok(());
     }
     Err(cannot_ask("With `-json` there is no way to ask."))
+}
+
+impl Approved {
+    pub fn check(&self, saved: Option<&SavedFile>) -> Result<(), Diagnostic> {
+        if !self.unknown.is_empty() {
+            return Err(Diagnostic::error("An apply needs every input")
+                .detail("`-unknown` is a flag of `plan`.")
+                .help("Save a plan with `plan -unknown=NAME -out=FILE`, and bind it with `apply -var=NAME=… FILE`."));
+        }
+        let Some(digest) = &self.digest else { return Ok(()) };
+        let no_file = || Diagnostic::error("No saved plan").detail("`-digest` checks a saved plan, and none is named.");
+        saved.ok_or_else(no_file)?.check_digest(digest)
+    }
 }
 
 fn cannot_ask(cause: &str) -> Diagnostic {
@@ -79,17 +93,37 @@ async fn apply_saved(mut run: Run<'_>, saved: &SavedFile) -> Ending {
     let config = Rc::new(plan.config(&run.session.context)?);
     terminal.learn(&config, &plan.schemas);
     for name in run.inputs.missing(&run.session.context, &config) {
-        if plan.ephemeral_variables.contains(&name) {
+        let is_awaited = |input: &UnknownInput| input.name == name && input.path.is_empty();
+        if plan.ephemeral_variables.contains(&name) || plan.unknown_inputs.iter().any(is_awaited) {
             run.ask_for(&config, &name);
         }
     }
-    run.session.with_statefile(&config, OPERATION, async |statefile| carry_out(&run, &plan, statefile).await).await
+    let work = async |statefile: &Statefile| {
+        if plan.errored || !plan.awaits_inputs() {
+            return carry_out(&run, &plan, &run.inputs, statefile).await;
+        }
+        plan.check_basis(statefile)?;
+        let (context, state) = (&run.session.context, statefile.state());
+        let bound = run.accompany(yuba_engine::bind(context, &config, &plan, &run.inputs, &state)).await?;
+        show_weakened(terminal, None, &plan, &bound.plan);
+        carry_out(&run, &bound.plan, &bound.inputs, statefile).await
+    };
+    run.session.with_statefile(&config, OPERATION, work).await
 }
 
-async fn carry_out(run: &Run<'_>, plan: &Plan, statefile: &Statefile) -> Ending {
+/// Says which approved actions the real inputs made smaller.
+pub fn show_weakened(terminal: &Terminal, unit: Option<&str>, approved: &Plan, replanned: &Plan) {
+    let weakened = yuba_engine::weakened(approved, replanned);
+    if !weakened.is_empty() {
+        terminal.say(&format!("With its real inputs, {} does less than was approved:", unit.unwrap_or("the plan")));
+        weakened.iter().for_each(|weakened| terminal.say(&format!("  {weakened}")));
+    }
+}
+
+async fn carry_out(run: &Run<'_>, plan: &Plan, inputs: &Inputs, statefile: &Statefile) -> Ending {
     let terminal = &run.session.shell.terminal;
     run.progress.take_summary();
-    let outcome = run.accompany(yuba_engine::apply(&run.session.context, plan, &run.inputs, statefile)).await;
+    let outcome = run.accompany(yuba_engine::apply(&run.session.context, plan, inputs, statefile)).await;
     let mut diagnostics = outcome.diagnostics;
     diagnostics.keep(run.session.save_cloud());
     if !outcome.is_saved {

@@ -11,6 +11,7 @@ use super::validate::with_validation;
 use crate::arguments::grammar::{self, Aim, PlanResult, Running, Selection};
 use crate::arguments::switch;
 use crate::machine::setting;
+use crate::policy_command::PolicyCommand;
 use crate::progress::Progress;
 use crate::session::{Access, Session, Shell};
 use crate::{Ending, Exit, saved};
@@ -27,18 +28,20 @@ pub async fn run(shell: &Shell, flags: &grammar::Plan) -> Ending {
     let options = options(&shell.folder, &flags.aim, &flags.selection)?;
     let access = Access { statefile: flags.state.as_deref(), ..Access::default() };
     let mut run = Run::start(shell, access, &flags.running).await?;
+    run.withhold(&flags.result);
     let (config, warnings) = run.load().await?;
     let work = async |statefile: &Statefile| Ok(run.plan(&config, statefile, &options, warnings).await);
     let plan = run.session.with_statefile(&config, "OperationTypePlan", work).await?;
     run.keep_imports(&flags.result)?;
-    let ending = PlanEnding { is_errored: plan.errored, has_changes: plan.has_changes(), apply_with: "apply" };
+    let ending = PlanEnding { is_errored: plan.errored, has_changes: plan.has_changes(), apply_with: Some("apply") };
     ending.finish(shell, &flags.result, || plan.to_bytes())
 }
 
 pub struct PlanEnding {
     pub is_errored: bool,
     pub has_changes: bool,
-    pub apply_with: &'static str,
+    /// `None` for a plan that is only to be looked at.
+    pub apply_with: Option<&'static str>,
 }
 
 impl PlanEnding {
@@ -50,12 +53,15 @@ impl PlanEnding {
         bytes: impl FnOnce() -> Result<Vec<u8>, Diagnostic>,
     ) -> Ending {
         if let Some(name) = &flags.out {
-            saved::write(name, &bytes()?, shell.is_simulated)?;
-            if !self.is_errored && !shell.terminal.speaks_json() {
+            let digest = saved::write(name, &bytes()?, shell.is_simulated)?;
+            if let Some(verb) = self.apply_with.filter(|_| !self.is_errored && !shell.terminal.speaks_json()) {
                 let mode = if shell.is_simulated { " -simulate" } else { "" };
                 let quoted = shlex::try_quote(name).unwrap_or_default();
-                let command = format!("yuba {}{mode} {quoted}", self.apply_with);
-                shell.terminal.say(&format!("\nSaved the plan. To carry out exactly this: {command}"));
+                let bindings: String = flags.unknown.iter().map(|name| format!(" -var={name}=…")).collect();
+                let command = format!("yuba {verb}{mode}{bindings} {quoted}");
+                let extent = if bindings.is_empty() { "exactly" } else { "at most" };
+                shell.terminal.say(&format!("\nDigest: {digest}"));
+                shell.terminal.say(&format!("Saved the plan. To carry out {extent} this: {command}"));
             }
         }
         Ok(match self {
@@ -73,8 +79,15 @@ impl<'a> Run<'a> {
         let listener = progress.clone();
         session.context.on_event = Rc::new(move |event| listener.observe(None, event));
         session.context.parallelism = flags.parallelism.get();
+        if let Some(text) = &flags.policy_command {
+            session.context.checker = Some(Rc::new(PolicyCommand::new(text, shell.terminal.clone())?));
+        }
         let may_ask = flags.input && !flags.json && setting("TF_INPUT").is_none_or(|value| switch(&value) != Ok(false));
         Ok(Run { session, progress, inputs: flags.variables.inputs(), may_ask })
+    }
+
+    pub fn withhold(&mut self, flags: &PlanResult) {
+        self.inputs.unknown = flags.unknown.iter().map(|name| name.as_str().into()).collect();
     }
 
     /// Importing a simulated `random_id` or the like puts it in the cloud, where a saved plan expects to find it.
@@ -162,7 +175,7 @@ pub fn options(folder: &Folder, aim: &Aim, selection: &Selection) -> Result<Plan
             .detail(format!("{address} is not a managed resource, so `-replace` cannot name it."))
             .into());
     }
-    Ok(PlanOptions { goal, skip_refresh: !aim.refresh, targets, excludes, replace })
+    Ok(PlanOptions { goal, skip_refresh: !aim.refresh, allow_deferral: aim.allow_deferral, targets, excludes, replace })
 }
 
 /// In a file, blank lines and those that start with `#` are skipped.

@@ -38,6 +38,9 @@ pub async fn run(shell: &Shell, flags: &Show) -> Ending {
             }
         }
     }
+    if !as_json {
+        terminal.say(&format!("\nDigest: {}", saved.digest));
+    }
     Ok(Exit::Success)
 }
 

@@ -39,10 +39,14 @@ struct PlanJson<'a> {
     relevant_attributes: Vec<serde_json::Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     checks: Vec<serde_json::Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    policies: Vec<serde_json::Value>,
     timestamp: String,
     /// OpenTofu has no such key, so it is there only when it is false.
     #[serde(skip_serializing_if = "Option::is_none")]
     complete: Option<bool>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    unknown_inputs: Vec<String>,
     errored: bool,
 }
 
@@ -124,8 +128,10 @@ pub fn plan<'a>(plan: &'a Plan, config: &Config) -> Result<impl Serialize + use<
         configuration: Configuration::new(config, &plan.schemas),
         relevant_attributes,
         checks: super::checks::checks(&plan.checks),
+        policies: plan.policies.iter().map(super::policy::verdict).collect(),
         timestamp: format_rfc3339(plan.planned_at),
         complete: (!plan.deferred.is_empty()).then_some(false),
+        unknown_inputs: plan.unknown_inputs.iter().map(ToString::to_string).collect(),
         errored: plan.errored,
     })
 }
@@ -133,7 +139,15 @@ pub fn plan<'a>(plan: &'a Plan, config: &Config) -> Result<impl Serialize + use<
 /// `{"units": {"PATH": PLAN}}`
 pub fn stack(stack: &StackPlan) -> Result<impl Serialize, Diagnostic> {
     let units = stack.units.iter().map(|unit| Ok((&unit.path, plan(&unit.plan, &unit.config)?)));
-    Ok(BTreeMap::from([("units", units.collect::<Result<BTreeMap<_, _>, Diagnostic>>()?)]))
+    #[derive(Serialize)]
+    struct Stack<Units> {
+        units: Units,
+        /// Only in a comparison, which is never applied.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        upstream: Option<&'static str>,
+    }
+    let upstream = stack.upstream.notice().map(|_| stack.upstream.name());
+    Ok(Stack { units: units.collect::<Result<BTreeMap<_, _>, Diagnostic>>()?, upstream })
 }
 
 /// OpenTofu's prior state already has the planned value of each output that is wholly known.

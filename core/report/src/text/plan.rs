@@ -79,6 +79,11 @@ pub fn plan(plan: &PlanView, color: Color) -> String {
 /// Without the diagnostics.
 pub fn stack(stack: &StackView, color: Color) -> String {
     let mut screen = Screen::new(color);
+    let label = stack.comparison.as_ref().map(|it| format!("-upstream={}: {}", it.upstream, it.notice));
+    if let Some(label) = &label {
+        screen.say(Style::Alert, label.clone());
+        screen.gap();
+    }
     legend(&mut screen, &stack.units.iter().map(|unit| &unit.plan).collect::<Vec<_>>());
     for view in &stack.units {
         screen.gap();
@@ -95,6 +100,9 @@ pub fn stack(stack: &StackView, color: Color) -> String {
         _ => Line::new(Style::Strong, "Total:")
             .and(Style::Plain, format!(" {}, in {changing} of {all} {units}.", stack.summary)),
     });
+    if let Some(label) = label {
+        screen.say(Style::Alert, label);
+    }
     if failed > 0 {
         screen.say(Style::Alert, format!("Errors in {failed} of {all} {units} leave this plan incomplete."));
     }
@@ -121,6 +129,18 @@ fn section<'a>(screen: &mut Screen, title: &str, changes: impl IntoIterator<Item
         // All of an imported object is shown, so that a reader can tell that it is the right one.
         screen.lines(change_lines(change, if change.is_import { Fold::Nothing } else { Fold::Unchanged }));
     }
+}
+
+/// An upstream output needs nothing from the reader, and the changes that take it say where it comes from.
+fn unknown_inputs(screen: &mut Screen, plan: &PlanView) {
+    let awaited = Vec::from_iter(plan.unknown_inputs.iter().filter(|input| !input.is_upstream));
+    if awaited.is_empty() {
+        return;
+    }
+    screen.gap();
+    screen.say(Style::Proposal, "Proposal unknown-inputs: this plan is an upper bound. Still to be bound:");
+    awaited.iter().for_each(|input| screen.say(Style::Plain, format!("  var.{} ({})", input.name, input.ty)));
+    screen.say(Style::Plain, "Give each to the apply of the saved plan, with -var=NAME=VALUE, -var-file or TF_VAR_*.");
 }
 
 fn unit(screen: &mut Screen, plan: &PlanView) {
@@ -166,6 +186,8 @@ fn unit(screen: &mut Screen, plan: &PlanView) {
         screen.say(Style::Strong, "Changes to Outputs:");
         screen.lines(output_lines(&plan.outputs));
     }
+    unknown_inputs(screen, plan);
+    super::policy::verdicts(screen, &plan.policies);
     if !plan.checks.is_empty() {
         screen.gap();
         screen.say(Style::Strong, "Failed checks:");

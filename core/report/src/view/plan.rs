@@ -27,12 +27,17 @@ pub struct PlanView {
     /// The outputs that keep their stored values until then.
     #[serde(default)]
     pub deferred_outputs: Vec<String>,
+    /// What is still to be bound.
+    #[serde(default)]
+    pub unknown_inputs: Vec<UnknownInputView>,
     /// What changed outside.
     pub drift: Vec<ChangeView>,
     /// The outputs that change.
     pub outputs: Vec<Field>,
     /// The conditions that failed.
     pub checks: Vec<CheckView>,
+    #[serde(default)]
+    pub policies: Vec<super::VerdictView>,
     /// Resource types whose simulated behaviour is a guess.
     pub guessed_types: Vec<String>,
     /// What proposals did to the plan as a whole.
@@ -68,6 +73,14 @@ pub struct ChangeView {
     pub is_relevant: bool,
     pub place: Option<Place>,
     pub diff: Diff,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct UnknownInputView {
+    /// `net.cidr`
+    pub name: String,
+    pub ty: String,
+    pub is_upstream: bool,
 }
 
 /// What a proposal did.
@@ -107,12 +120,18 @@ pub fn plan(plan: &Plan, config: &Config) -> PlanView {
         has_changes: plan.has_changes(),
         records_baseline: plan.records_baseline(),
         summary: Summary::of(plan),
+        unknown_inputs: Vec::from_iter(plan.unknown_inputs.iter().map(|input| UnknownInputView {
+            name: input.to_string(),
+            ty: input.ty.to_string(),
+            is_upstream: input.is_upstream,
+        })),
         changes: plan.changes.iter().filter(is_told).map(|change| viewer.change(change)).collect(),
         deferred: plan.deferred.iter().map(|it| DeferredView::new(it, viewer.change(&it.change))).collect(),
         deferred_outputs: plan.deferred_outputs.iter().map(Str::to_string).collect(),
         drift: viewer.drift(),
         outputs: outputs.collect(),
         checks: checks.collect(),
+        policies: plan.policies.iter().map(super::VerdictView::of).collect(),
         guessed_types: plan.guessed_types.iter().map(Str::to_string).collect(),
         proposals: super::switch::label(plan).into_iter().collect(),
     }
@@ -184,7 +203,9 @@ impl<'a> Viewer<'a> {
                 _ => &[],
             };
             causes.push(match upstream {
-                [only] if matches!(only.kind, CauseKind::Upstream { .. }) => format!("{cause} ({only})"),
+                [only] if matches!(only.kind, CauseKind::Upstream { .. } | CauseKind::Deferred { .. }) => {
+                    format!("{cause} ({only})")
+                }
                 _ => cause.to_string(),
             });
         }

@@ -4,11 +4,11 @@ mod play;
 mod survey;
 
 use std::cell::{Ref, RefCell};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
-use yuba_engine::stack::{self, StackContext, StackOutcome, StackPlan, UnitEvent};
+use yuba_engine::stack::{self, StackContext, StackOutcome, StackPlan, UnitEvent, Upstream};
 use yuba_engine::{Context, Inputs, MemoryFiles, PlanOptions, Proposals, Schemas, State, Statefile, StoredOutputs};
 use yuba_lang::{Diagnostic, Diagnostics, Folder};
 use yuba_value::Str;
@@ -28,9 +28,13 @@ pub struct Sandbox {
     pub files: BTreeMap<String, String>,
     /// Given to each unit that declares the variable, as `TF_VAR_NAME` would be.
     pub variables: BTreeMap<String, String>,
+    /// As `-unknown`: each is a declared `NAME` or `NAME.ATTR…`. An apply binds them from `variables`.
+    pub unknown: BTreeSet<String>,
     /// What `get_env` reads. `TF_VAR_*` works here too.
     pub environment: BTreeMap<String, String>,
     pub proposals: Proposals,
+    /// For [`Sandbox::plan`]. A scenario's steps name their own.
+    pub upstream: Upstream,
     cloud: Rc<RefCell<Cloud>>,
     stores: MemoryStores,
     sensitive: RefCell<SensitivePaths>,
@@ -57,8 +61,8 @@ impl Sandbox {
     pub fn new(packs: Rc<dyn Packs>) -> Sandbox {
         let cloud = Rc::new(RefCell::new(Cloud::default()));
         let providers = Rc::new(SimProviders::new(packs, cloud.clone(), "/"));
-        let (files, variables, environment, proposals, stores, sensitive) = Default::default();
-        Sandbox { files, variables, environment, proposals, cloud, stores, sensitive, providers }
+        let (files, variables, unknown, environment, proposals, stores, sensitive) = Default::default();
+        Sandbox { files, variables, unknown, environment, proposals, upstream: Upstream::Planned, cloud, stores, sensitive, providers }
     }
 
     /// Plans the whole project as a stack. Nothing is created or stored.
@@ -134,14 +138,15 @@ impl Sandbox {
         let base = Context::new(Folder::new(Rc::new(files), "/"), machine, self.providers.clone(), remote_states);
         // Nobody else writes here, and a run that is dropped halfway must not leave a lock behind.
         let context = StackContext::new(Context { proposals: self.proposals.clone(), ..base }, stores);
-        StackContext { locks: false, ..context }
+        StackContext { locks: false, upstream: self.upstream, ..context }
     }
 
     pub fn inputs(&self) -> Inputs {
         let inherited = self.environment.iter().filter_map(|(name, text)| Some((name.strip_prefix("TF_VAR_")?, text)));
         let given = self.variables.iter().map(|(name, text)| (name.as_str(), text));
         let environment = inherited.chain(given).map(|(name, text)| (name.into(), text.as_str().into())).collect();
-        Inputs { environment, ..Inputs::default() }
+        let unknown = self.unknown.iter().map(|name| name.as_str().into()).collect();
+        Inputs { environment, unknown, ..Inputs::default() }
     }
 }
 

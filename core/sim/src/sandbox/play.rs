@@ -1,7 +1,7 @@
 //! Plays a scenario's steps in a sandbox.
 
 use yuba_engine::Inputs;
-use yuba_engine::stack::{self, StackContext, StackOutcome, StackPlan};
+use yuba_engine::stack::{self, Rounds, StackContext, StackOutcome, StackPlan};
 use yuba_lang::{Diagnostic, Diagnostics};
 
 use super::Sandbox;
@@ -56,8 +56,22 @@ impl Sandbox {
         Err(missing.suggest(path, self.files.keys()).into())
     }
 
+    /// `stack apply` goes on with what it deferred. The first plan and the last outcome stand for the step.
     async fn run(&self, run: &Run) -> Played {
-        let inputs = Inputs { arguments: run.arguments.clone(), ..self.inputs() };
+        let (mut played, mut rounds) = (self.run_once(run).await, Rounds::default());
+        while let Some(outcome) = played.outcome.as_ref().filter(|_| run.is_stack) {
+            if played.diagnostics.keep(rounds.goes_on(outcome)) != Some(true) {
+                break;
+            }
+            let next = self.run_once(run).await;
+            played.outcome = next.outcome;
+            played.diagnostics.extend(next.diagnostics);
+        }
+        Played { diagnostics: played.diagnostics.tidy(), ..played }
+    }
+
+    async fn run_once(&self, run: &Run) -> Played {
+        let inputs = Inputs { arguments: run.arguments.clone(), unknown: run.unknown.clone(), ..self.inputs() };
         let mut plan = stack::plan(&self.context_for(run), &inputs, &run.options).await;
         if !run.is_stack {
             keep_root_module(&mut plan);
@@ -77,6 +91,7 @@ impl Sandbox {
     fn context_for(&self, run: &Run) -> StackContext {
         let mut context = self.context();
         context.base.folder = context.base.folder.join(if run.folder.is_empty() { "." } else { &run.folder });
+        context.upstream = run.upstream.unwrap_or_default();
         context.base.proposals = run.proposals.clone().unwrap_or(context.base.proposals);
         context
     }

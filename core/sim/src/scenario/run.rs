@@ -1,13 +1,15 @@
 //! A scenario's `plan`, `apply` and `destroy` steps, written as they would be after `yuba`.
 
+use yuba_engine::stack::Upstream;
 use yuba_engine::{Argument, Goal, PlanOptions, Proposals};
 use yuba_lang::Diagnostic;
 
 use super::{malformed, project_path};
 
 const VERBS: [&str; 6] = ["plan", "apply", "destroy", "stack", "sim", "rm"];
-const FLAGS_WITH_VALUES: [&str; 7] = ["-var", "-var-file", "-target", "-exclude", "-replace", "-proposals", "-refresh"];
-const SWITCHES: [&str; 3] = ["-destroy", "-refresh-only", "-auto-approve"];
+const FLAGS_WITH_VALUES: [&str; 9] =
+    ["-var", "-var-file", "-unknown", "-target", "-exclude", "-replace", "-proposals", "-upstream", "-refresh"];
+const SWITCHES: [&str; 4] = ["-allow-deferral", "-destroy", "-refresh-only", "-auto-approve"];
 
 #[derive(Clone, Debug, Default)]
 pub struct Run {
@@ -19,7 +21,10 @@ pub struct Run {
     pub applies: bool,
     pub options: PlanOptions,
     pub arguments: Vec<Argument>,
+    /// Unknown in the plan. An `apply` then binds them from its `arguments`.
+    pub unknown: Vec<yuba_value::Str>,
     pub proposals: Option<Proposals>,
+    pub upstream: Option<Upstream>,
     words: Vec<String>,
 }
 
@@ -58,13 +63,17 @@ impl Run {
         match (flag, value) {
             ("-var", Some(text)) => self.arguments.push(Argument::Variable(text.into())),
             ("-var-file", Some(path)) => self.arguments.push(Argument::File(path.into())),
+            ("-unknown", Some(name)) => self.unknown.push(name.into()),
             ("-target", Some(address)) => self.options.targets.push(address.parse()?),
             ("-exclude", Some(address)) => self.options.excludes.push(address.parse()?),
             ("-replace", Some(address)) => self.options.replace.push(address.parse()?),
             ("-proposals", Some(names)) => self.proposals = Some(names.parse()?),
+            ("-upstream", Some(name)) if self.is_stack && !self.applies => self.upstream = Some(name.parse()?),
+            ("-upstream", Some(_)) => return Err(malformed("Only `stack plan` takes `-upstream`.")),
             ("-refresh", Some(truth @ ("true" | "false"))) => self.options.skip_refresh = truth == "false",
             ("-destroy", None) => self.options.goal = Goal::Destroy,
             ("-refresh-only", None) => self.options.goal = Goal::RefreshOnly,
+            ("-allow-deferral", None) => self.options.allow_deferral = true,
             ("-auto-approve", None) => {}
             ("-refresh", _) => return Err(malformed("Write `-refresh=true` or `-refresh=false`.")),
             _ if FLAGS_WITH_VALUES.contains(&flag) => return Err(malformed(format!("`{flag}` needs a value."))),

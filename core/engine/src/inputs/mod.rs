@@ -1,6 +1,9 @@
 //! Values for the root module's variables, and which source wins.
 
-use std::collections::BTreeMap;
+mod binding;
+mod unknown;
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use yuba_lang::eval::Constant;
 use yuba_lang::syntax::{Expr, parse_expression, parse_file};
@@ -9,6 +12,10 @@ use yuba_value::{Marks, Str, Type, Value, convert, json};
 
 use crate::config::{Module, Variable, arguments};
 use crate::{Config, Context, Plan};
+
+pub(crate) use binding::{not_saved, overridden};
+pub use unknown::UnknownInput;
+pub(crate) use unknown::{undeclared, unknown_inputs, variable_of};
 
 /// From weakest to strongest; `terraform.tfvars` and `*.auto.tfvars` rank between the environment and the arguments.
 #[derive(Clone, Debug, Default)]
@@ -23,16 +30,6 @@ pub struct Inputs {
     pub bound: BTreeMap<Str, Value>,
     /// `-unknown`: `NAME` or `NAME.ATTR…`. It outranks every value.
     pub unknown: Vec<Str>,
-}
-
-/// A root variable, or a part of one, that a plan was made without.
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
-pub struct UnknownInput {
-    pub name: Str,
-    pub path: yuba_value::Path,
-    pub ty: Type,
-    /// An upstream unit's output binds it, and not whoever applies the plan.
-    pub is_upstream: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -65,11 +62,6 @@ impl From<Value> for Given {
 }
 
 impl Plan {
-    /// Whether `-unknown` left something to [`bind`](crate::bind).
-    pub fn awaits_inputs(&self) -> bool {
-        self.unknown_inputs.iter().any(|input| !input.is_upstream)
-    }
-
     pub(crate) fn given(&self) -> BTreeMap<Str, Given> {
         self.variables.iter().map(|(name, value)| (name.clone(), value.value().into())).collect()
     }
@@ -88,6 +80,13 @@ impl Inputs {
         self.collect(context, config.root()).1
     }
 
+    /// The variables that `-var` or `-var-file` sets.
+    pub(crate) fn explicit(&self, context: &Context, module: &Module) -> BTreeSet<Str> {
+        let mut found = Collector { context, module, values: BTreeMap::new(), report: Diagnostics::default() };
+        found.arguments(&self.arguments);
+        found.values.into_keys().collect()
+    }
+
     pub(crate) fn collect(&self, context: &Context, module: &Module) -> (BTreeMap<Str, Given>, Diagnostics) {
         let mut found = Collector { context, module, values: BTreeMap::new(), report: Diagnostics::default() };
         for (name, variable) in &module.variables {
@@ -100,12 +99,7 @@ impl Inputs {
         let fixed = names().filter(|name| matches!(*name, "terraform.tfvars" | "terraform.tfvars.json"));
         let automatic = names().filter(|name| name.ends_with(".auto.tfvars") || name.ends_with(".auto.tfvars.json"));
         fixed.chain(automatic).for_each(|name| found.file(name));
-        for argument in &self.arguments {
-            match argument {
-                Argument::Variable(assignment) => found.assignment(assignment),
-                Argument::File(path) => found.file(path),
-            }
-        }
+        found.arguments(&self.arguments);
         let Collector { mut values, mut report, .. } = found;
         values.extend(self.bound.iter().map(|(name, value)| (name.clone(), Ok(value.clone().into()))));
         if report.has_errors() {
@@ -116,7 +110,16 @@ impl Inputs {
         }
         let unusable = || Given { is_unreadable: true, ..Value::unknown(Type::Any, Default::default()).into() };
         let values = values.into_iter().map(|(name, given)| (name, report.keep(given).unwrap_or_else(unusable)));
-        (values.collect(), report)
+        let mut values = values.collect();
+        for name in &self.unknown {
+            // The error is reported once, and not again as a missing value.
+            if report.keep(unknown::withhold(context, module, name, &mut values)).is_none() {
+                for name in module.variables.keys() {
+                    values.entry(name.clone()).or_insert_with(unusable);
+                }
+            }
+        }
+        (values, report)
     }
 }
 
@@ -133,6 +136,15 @@ impl Collector<'_> {
         headline
             .detail(format!("The root module has no variable `{name}`."))
             .suggest(name, self.module.variables.keys())
+    }
+
+    fn arguments(&mut self, arguments: &[Argument]) {
+        for argument in arguments {
+            match argument {
+                Argument::Variable(assignment) => self.assignment(assignment),
+                Argument::File(path) => self.file(path),
+            }
+        }
     }
 
     fn assignment(&mut self, assignment: &str) {
@@ -172,9 +184,10 @@ impl Collector<'_> {
 }
 
 fn from_text(name: &str, variable: &Variable, text: &str) -> Result<Given, Diagnostics> {
-    if variable.takes_text() {
-        return Ok(Value::from(text).into());
-    }
+    if variable.takes_text() { Ok(Value::from(text).into()) } else { from_expression(name, variable, text) }
+}
+
+fn from_expression(name: &str, variable: &Variable, text: &str) -> Result<Given, Diagnostics> {
     let parsed = parse_expression(&Source::new(format!("<value for var.{name}>"), text));
     let value = parsed.and_then(|expr| evaluate(&expr, &Constant)).map_err(|problems| {
         if variable.marks().is_empty() {
