@@ -66,8 +66,11 @@ impl Site<'_> {
             Some(twin) => format!("Use `{}`, which is write-only.", twin.to_string().trim_start_matches('.')),
             None => "Use a write-only argument if the resource has one; they usually end in `_wo`.".into(),
         };
+        let mut prefixes =
+            (1..=path.steps().len()).map(|length| Path::from_iter(path.steps()[..length].iter().cloned()));
+        let argument = prefixes.find(|prefix| block.attribute_at(prefix).is_some());
         let error = Diagnostic::error("Ephemeral value would be stored")
-            .at(&self.locate(path))
+            .at(&self.locate(argument.as_ref().unwrap_or(path)))
             .detail(format!("This value is ephemeral, but `{resource}{path}` is kept in the plan and the state."))
             .help(help);
         Diagnostic { labels: self.names().trail(written.iter().map(|setting| &setting.expr)).labels, ..error }
