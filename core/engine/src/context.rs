@@ -28,6 +28,10 @@ pub struct Context {
     pub on_event: Rc<dyn Fn(Event)>,
     /// Once set, no new operation starts, and those under way are waited for.
     pub interrupt: Arc<AtomicBool>,
+    /// Set by the engine, while it evaluates for a plan or an apply.
+    pub lens: Option<Rc<crate::kept_files::Lens>>,
+    /// `-policy-command`
+    pub checker: Option<Rc<dyn crate::Checker>>,
 }
 
 impl Context {
@@ -48,6 +52,8 @@ impl Context {
             proposals: Proposals::default(),
             on_event: Rc::new(drop),
             interrupt: Arc::default(),
+            lens: None,
+            checker: None,
         }
     }
 }

@@ -9,6 +9,7 @@ pub mod config;
 mod context;
 mod graph;
 mod inputs;
+mod kept_files;
 mod memory;
 mod moves;
 mod plan;

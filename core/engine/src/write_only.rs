@@ -46,6 +46,10 @@ pub(crate) fn settings(body: &Body, schema: &BlockSchema) -> Vec<Setting> {
     found
 }
 
+pub(crate) fn write_only_expressions(body: &Body, schema: &BlockSchema) -> impl Iterator<Item = Expr> {
+    settings(body, schema).into_iter().filter(|setting| setting.is_write_only).map(|setting| setting.expr)
+}
+
 fn within(name: &Str, mut settings: Vec<Setting>) -> Vec<Setting> {
     settings.iter_mut().for_each(|setting| setting.names.insert(0, name.clone()));
     settings

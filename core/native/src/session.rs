@@ -1,5 +1,6 @@
 //! What a command works with: the engine's context and the stores, real or simulated.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -8,7 +9,7 @@ use yuba_engine::provider::Providers;
 use yuba_engine::{Backend, Config, Context, Inputs, Proposals, Schemas, State, StateStore, Statefile, StoredOutputs};
 use yuba_lang::eval::Machine;
 use yuba_lang::{Diagnostic, Diagnostics, Folder};
-use yuba_value::Value;
+use yuba_value::{Str, Value};
 
 use crate::arguments::grammar::{Global, Locking, Reading};
 use crate::arguments::switch;
@@ -45,6 +46,8 @@ pub struct Session<'a> {
     pub shell: &'a Shell,
     pub context: Context,
     pub stores: Rc<DiskStores>,
+    /// A saved plan's, in place of what `init` recorded in this folder.
+    pub backend_arguments: Option<BTreeMap<Str, Str>>,
     statefile: Option<&'a str>,
 }
 
@@ -97,7 +100,7 @@ impl Shell {
             interrupt,
             ..Context::new(self.folder.clone(), machine, providers, Rc::new(StoredOutputs(stores.clone())))
         };
-        Ok(Session { shell: self, context, stores, statefile: access.statefile })
+        Ok(Session { shell: self, context, stores, backend_arguments: None, statefile: access.statefile })
     }
 }
 
@@ -125,9 +128,25 @@ impl Session<'_> {
         Ok(config)
     }
 
+    fn backend(&self, config: &Config) -> Result<Backend, Diagnostic> {
+        let Some(saved) = &self.backend_arguments else { return self.shell.data.complete_backend(&config.backend) };
+        let written = config.backend.config.entries().unwrap_or_default().iter().cloned();
+        let saved = saved.iter().map(|(name, text)| (name.clone(), Value::string(text.clone())));
+        let arguments = BTreeMap::from_iter(written.chain(saved));
+        Ok(Backend { kind: config.backend.kind.clone(), config: Value::object(arguments) })
+    }
+
+    /// The arguments that say where a local state is, for a saved plan to take along.
+    pub fn state_location(&self, config: &Config) -> Result<Option<BTreeMap<Str, Str>>, Diagnostic> {
+        let backend = self.backend(config)?;
+        let arguments = backend.config.entries().unwrap_or_default().iter();
+        let texts = arguments.filter_map(|(name, value)| Some((name.clone(), value.as_str()?.clone())));
+        Ok((backend.kind == "local").then(|| texts.collect()))
+    }
+
     pub fn store(&self, config: &Config) -> Result<Rc<dyn StateStore>, Diagnostic> {
         let backend = match self.statefile {
-            None => self.shell.data.complete_backend(&config.backend)?,
+            None => self.backend(config)?,
             Some(path) => {
                 Backend { config: Value::object([("path".into(), Value::string(path))]), ..Backend::default() }
             }

@@ -39,7 +39,7 @@ pub async fn bind(
     approved.require_checker(context)?;
     let inputs = approved.bound_inputs(context, config, inputs)?;
     let (plan, diagnostics) =
-        crate::run::plan_within(context, config, &inputs, state, &approved.options, &approved.deferred).await;
+        crate::run::plan_within(context, config, &inputs, state, &approved.options, Some(approved)).await;
     if plan.errored || diagnostics.has_errors() {
         return Err(diagnostics);
     }

@@ -65,6 +65,12 @@ pub struct Plan {
     pub(crate) root: String,
     pub(crate) label: String,
     pub(crate) sources: MemoryFiles,
+    /// The files that functions read.
+    #[serde(default)]
+    pub(crate) files: crate::kept_files::KeptFiles,
+    /// Where `-backend-config` put the state. The command fills it in; credentials are never among these.
+    #[serde(default)]
+    pub backend_arguments: Option<BTreeMap<Str, Str>>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -74,6 +80,9 @@ pub struct PlanOptions {
     pub targets: Vec<Target>,
     pub excludes: Vec<Target>,
     pub replace: Vec<InstanceAddr>,
+    /// Unknowns from within the unit defer too, where they would be an error.
+    #[serde(default)]
+    pub allow_deferral: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -273,6 +282,6 @@ impl Plan {
             let value = change.after.without_marks_deep(Marks::SENSITIVE);
             (name.clone(), value.with_marks(if is_hidden { Marks::CONCEALED } else { Marks::empty() }))
         });
-        Value::object(kept.cloned().chain(planned))
+        self.with_deferred_outputs(Value::object(kept.cloned().chain(planned)))
     }
 }

@@ -18,6 +18,7 @@ use super::validate::start_providers;
 use super::{interrupted, stored_providers};
 use crate::graph::{Graph, Item, Node, NodeId};
 use crate::inputs::{Given, not_saved, overridden};
+use crate::kept_files::Lens;
 use crate::provider::Pool;
 use crate::walk::{Phase, Walk, schedule};
 use crate::{Action, BlockAddr, Change, Config, Context, Goal, Inputs, InstanceAddr, Mode, Plan, State, Statefile};
@@ -82,6 +83,7 @@ pub async fn apply(context: &Context, plan: &Plan, inputs: &Inputs, statefile: &
     if report.has_errors() {
         return refused(report);
     }
+    let context = &Lens::for_apply(context, plan);
     let mut walk = Walk::new(context, &graph, &pool, &given, (Phase::Apply, Some(plan.planned_at)));
     walk.is_lenient = plan.options.goal == Goal::Destroy;
     let applier = Applier::new(&walk, plan, statefile);

@@ -13,11 +13,12 @@ use super::validate::{find_broken, require_files};
 use super::{interrupted, stored_providers};
 use crate::graph::Graph;
 use crate::inputs::{Given, settle};
+use crate::kept_files::Lens;
 use crate::moves::Moves;
 use crate::provider::Pool;
 use crate::reference::Reference;
 use crate::walk::{Phase, Walk};
-use crate::{Config, Context, Deferred, Goal, Inputs, Plan, PlanOptions, State};
+use crate::{Config, Context, Goal, Inputs, Plan, PlanOptions, State};
 
 /// With errors, the plan is marked as errored, and holds all that could still be planned.
 pub async fn plan(
@@ -27,17 +28,17 @@ pub async fn plan(
     state: &State,
     options: &PlanOptions,
 ) -> (Plan, Diagnostics) {
-    plan_within(context, config, inputs, state, options, &[]).await
+    plan_within(context, config, inputs, state, options, None).await
 }
 
-/// As [`plan`], but what an earlier, approved plan `deferred` stays deferred.
+/// As [`plan`], but from the files that an `approved` plan read. What that deferred stays deferred.
 pub(crate) async fn plan_within(
     context: &Context,
     config: &Config,
     inputs: &Inputs,
     state: &State,
     options: &PlanOptions,
-    deferred: &[Deferred],
+    approved: Option<&Plan>,
 ) -> (Plan, Diagnostics) {
     let mut plan = Plan {
         options: options.clone(),
@@ -45,7 +46,7 @@ pub(crate) async fn plan_within(
         workspace: context.workspace.clone(),
         planned_at: context.machine.now(),
         prior_state: state.clone(),
-        root: context.folder.path.clone(),
+        root: approved.map_or(&context.folder.path, |approved| &approved.root).clone(),
         label: context.folder.label.clone(),
         sources: config.sources.clone(),
         ..Plan::default()
@@ -55,7 +56,7 @@ pub(crate) async fn plan_within(
         let (given, problems) = inputs.collect(context, config.root());
         report.extend(problems);
         record_variables(&mut plan, config, &given);
-        report.extend(Box::pin(fill(&mut plan, context, config, &given, (state, deferred))).await);
+        report.extend(Box::pin(fill(&mut plan, context, config, &given, (state, approved))).await);
     }
     report.extend(crate::policy::judge_plan(context, config, &mut plan));
     plan.errored = config.has_errors || report.has_errors();
@@ -102,11 +103,13 @@ async fn fill(
     context: &Context,
     config: &Config,
     given: &BTreeMap<Str, Given>,
-    (stored, deferred): (&State, &[Deferred]),
+    (stored, approved): (&State, Option<&Plan>),
 ) -> Diagnostics {
     let mut state = std::mem::take(&mut plan.prior_state);
     let (mut graph, mut report) = Graph::new(config, stored_providers(&state));
     let pool = Pool::new(context, config);
+    let context = &Lens::for_plan(context, approved);
+    let deferred = approved.map_or(&[][..], |approved| &approved.deferred);
     report.extend(find_broken(context, &mut graph, &pool).await);
     // A bad input is an error even where `-target` leaves its variable unused.
     for (name, variable) in &config.root().variables {
@@ -160,6 +163,7 @@ async fn fill(
     }
     plan.provider_versions = pool.versions();
     plan.schemas = pool.schemas.take();
+    plan.files = context.lens.as_ref().map(|lens| lens.kept(&graph, &plan.schemas)).unwrap_or_default();
     report
 }
 

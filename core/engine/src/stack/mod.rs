@@ -6,22 +6,25 @@
 //! [`Goal::Destroy`]: crate::Goal::Destroy
 
 mod apply;
+mod conceal;
 mod discover;
 mod layout;
 mod libraries;
 mod links;
-mod paths;
+pub(crate) mod paths;
 mod plan;
+mod rounds;
 mod saved;
 mod schedule;
 mod siblings;
 mod terragrunt;
 mod unit;
+mod upstream;
 
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
-use yuba_lang::{Diagnostics, Folder};
+use yuba_lang::{Diagnostic, Diagnostics, Folder};
 use yuba_value::Str;
 
 use crate::{Config, Context, Endpoint, Event, Plan, State, Stores};
@@ -29,6 +32,8 @@ use crate::{Config, Context, Endpoint, Event, Plan, State, Stores};
 pub use apply::apply;
 pub use discover::find;
 pub use plan::plan;
+pub use rounds::Rounds;
+pub use upstream::Upstream;
 
 #[derive(Clone)]
 pub struct StackContext {
@@ -39,12 +44,13 @@ pub struct StackContext {
     pub on_event: Rc<dyn Fn(UnitEvent)>,
     /// Whether a statefile is locked while its unit is planned or applied.
     pub locks: bool,
+    pub upstream: Upstream,
 }
 
 impl StackContext {
     /// With locking on, and nobody listening.
     pub fn new(base: Context, stores: Rc<dyn Stores>) -> StackContext {
-        StackContext { base, stores, on_event: Rc::new(drop), locks: true }
+        StackContext { base, stores, on_event: Rc::new(drop), locks: true, upstream: Upstream::Planned }
     }
 }
 
@@ -80,6 +86,7 @@ pub struct StackPlan {
     pub units: Vec<UnitPlan>,
     /// Those that belong to no one unit.
     pub diagnostics: Diagnostics,
+    pub upstream: Upstream,
 }
 
 #[derive(Clone)]
@@ -128,6 +135,8 @@ pub struct UnitOutcome {
     pub fate: Fate,
     /// The plan that took the approved one's place, once the unknown inputs were known.
     pub replanned: Option<Plan>,
+    /// The addresses of the instances and outputs that were left for a later plan.
+    pub deferred: std::collections::BTreeSet<String>,
     pub state: State,
     pub diagnostics: Diagnostics,
     /// When false, the caller should write a rescue file from `state`.
@@ -168,6 +177,14 @@ impl StackPlan {
         self.units.iter().any(|unit| unit.plan.has_changes())
     }
 
+    pub fn check_applicable(&self) -> Result<(), Diagnostic> {
+        self.upstream.check_applicable()?;
+        if self.errored() {
+            return Err(Diagnostic::error("Cannot apply a plan with errors").help("Mend them, and plan again."));
+        }
+        Ok(())
+    }
+
     /// The stack's own and every unit's, with one from a shared file given once.
     pub fn all_diagnostics(&self) -> Diagnostics {
         let of_units = self.units.iter().flat_map(|unit| unit.diagnostics.iter());
@@ -178,6 +195,11 @@ impl StackPlan {
 impl StackOutcome {
     pub fn succeeded(&self) -> bool {
         !self.diagnostics.has_errors() && self.units.iter().all(|unit| unit.fate == Fate::Done)
+    }
+
+    /// Whether something waits for another plan, now that more is known.
+    pub fn has_deferred(&self) -> bool {
+        self.units.iter().any(|unit| !unit.deferred.is_empty())
     }
 
     /// Every unit's, then the stack's own.

@@ -55,6 +55,14 @@ impl<'a> Names<'a> {
         }
         let children = self.frame.children.borrow();
         let instances = children.get(&module).map_or(&[][..], Vec::as_slice);
+        if let [placeholder] = instances
+            && let Some(awaited) = &placeholder.slot.awaited
+        {
+            let unknown = |value: Value| Value::unknown(value.ty(), awaited.passed_on()).with_marks(value.deep_marks());
+            return Some(
+                placeholder.value(output).map(|value| (unknown(value), taken)).ok_or_else(Diagnostics::default),
+            );
+        }
         Some(match instances.binary_search_by(|frame| frame.slot.key.cmp(&key)) {
             Ok(index) => instances[index].value(output).map(|value| (value, taken)).ok_or_else(Diagnostics::default),
             Err(_) => Err(match &call.repetition {
@@ -116,9 +124,11 @@ impl Scope for Names<'_> {
 
     fn object(&self, root: &str, span: &Span, steps: &[Step]) -> Option<Existence> {
         let (reference, _) = Reference::parse(root, span, steps).ok().filter(|(_, taken)| *taken == steps.len())?;
-        match self.walk.graph.repetition(self.walk.graph.named(self.frame.module, reference)?)? {
+        let id = self.walk.graph.named(self.frame.module, reference)?;
+        match self.walk.graph.repetition(id)? {
             Repetition::Single => Some(Existence::Always),
             Repetition::Enabled(_) if self.walk.phase == Phase::Validate => Some(Existence::Undecided),
+            Repetition::Enabled(_) if self.frame.undecided.borrow().contains_key(&id) => Some(Existence::Undecided),
             Repetition::Enabled(_) => Some(Existence::Conditional),
             Repetition::Count(_) | Repetition::ForEach(_) => None,
         }
@@ -133,6 +143,9 @@ impl Scope for Names<'_> {
     }
 
     fn call(&self, name: &Name, arguments: &[Value]) -> Option<Result<Value, Diagnostic>> {
+        if let Some(lens) = &self.walk.context.lens {
+            lens.enter(name, arguments);
+        }
         let (local, rest) = name.text.strip_prefix("provider::")?.split_once("::")?;
         let function = rest.rsplit("::").next()?;
         let source = self.walk.graph.config.modules[self.frame.module].module.provider_source(local);

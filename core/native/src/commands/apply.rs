@@ -90,6 +90,7 @@ async fn apply_saved(mut run: Run<'_>, saved: &SavedFile) -> Ending {
             .into());
     }
     run.session.context.proposals = plan.proposals.clone();
+    run.session.backend_arguments = plan.backend_arguments.clone();
     let config = Rc::new(plan.config(&run.session.context)?);
     terminal.learn(&config, &plan.schemas);
     for name in run.inputs.missing(&run.session.context, &config) {

@@ -31,7 +31,8 @@ pub async fn run(shell: &Shell, flags: &grammar::Plan) -> Ending {
     run.withhold(&flags.result);
     let (config, warnings) = run.load().await?;
     let work = async |statefile: &Statefile| Ok(run.plan(&config, statefile, &options, warnings).await);
-    let plan = run.session.with_statefile(&config, "OperationTypePlan", work).await?;
+    let mut plan = run.session.with_statefile(&config, "OperationTypePlan", work).await?;
+    plan.backend_arguments = run.session.state_location(&config)?;
     run.keep_imports(&flags.result)?;
     let ending = PlanEnding { is_errored: plan.errored, has_changes: plan.has_changes(), apply_with: Some("apply") };
     ending.finish(shell, &flags.result, || plan.to_bytes())
