@@ -1,5 +1,6 @@
 //! A whole project in memory: its files, its cloud and its statefiles.
 
+mod concealed;
 mod play;
 mod survey;
 
@@ -16,6 +17,7 @@ use yuba_value::Str;
 use crate::versioned::Format;
 use crate::{Cloud, MemoryStores, Packs, SimMachine, SimProviders, Tampering};
 
+use concealed::Concealed;
 pub use play::Played;
 use survey::SensitivePaths;
 pub use survey::Surveyed;
@@ -38,6 +40,7 @@ pub struct Sandbox {
     cloud: Rc<RefCell<Cloud>>,
     stores: MemoryStores,
     sensitive: RefCell<SensitivePaths>,
+    concealed: RefCell<Concealed>,
     providers: Rc<SimProviders>,
 }
 
@@ -55,6 +58,8 @@ struct Saved {
     statefiles: BTreeMap<String, String>,
     #[serde(default)]
     sensitive: SensitivePaths,
+    #[serde(default, skip_serializing_if = "Concealed::is_empty")]
+    concealed: Concealed,
 }
 
 impl Sandbox {
@@ -62,7 +67,7 @@ impl Sandbox {
         let cloud = Rc::new(RefCell::new(Cloud::default()));
         let providers = Rc::new(SimProviders::new(packs, cloud.clone(), "/"));
         let (files, variables, unknown, environment, proposals, stores, sensitive) = Default::default();
-        Sandbox { files, variables, unknown, environment, proposals, upstream: Upstream::Planned, cloud, stores, sensitive, providers }
+        Sandbox { files, variables, unknown, environment, proposals, upstream: Upstream::Planned, cloud, stores, sensitive, concealed: RefCell::default(), providers }
     }
 
     /// Plans the whole project as a stack. Nothing is created or stored.
@@ -75,6 +80,7 @@ impl Sandbox {
         let context = StackContext { on_event: Rc::new(on_event), ..self.context() };
         let outcome = stack::apply(&context, plan, &self.inputs()).await;
         self.remember_sensitive_paths();
+        self.remember_concealed(plan);
         outcome
     }
 
@@ -106,13 +112,13 @@ impl Sandbox {
     /// Empties the cloud and the statefiles. The same applies then give the same ids again.
     pub fn reset(&mut self) {
         self.cloud.replace_with(|cloud| cloud.emptied());
-        (self.stores, self.sensitive) = Default::default();
+        (self.stores, self.sensitive, self.concealed) = Default::default();
     }
 
     /// The cloud and the statefiles, as versioned JSON. The inputs are left out, since they may hold ephemeral secrets.
     pub fn save(&self) -> String {
-        let sensitive = self.sensitive.borrow().clone();
-        FORMAT.write(&Saved { cloud: self.cloud().clone(), statefiles: self.statefiles(), sensitive })
+        let (sensitive, concealed) = (self.sensitive.borrow().clone(), self.concealed.borrow().clone());
+        FORMAT.write(&Saved { cloud: self.cloud().clone(), statefiles: self.statefiles(), sensitive, concealed })
     }
 
     /// Takes back what [`Sandbox::save`] gave. Nothing changes on an error.
@@ -125,6 +131,7 @@ impl Sandbox {
         self.cloud.replace(saved.cloud);
         self.stores = saved.statefiles.into();
         self.sensitive.replace(saved.sensitive);
+        self.concealed.replace(saved.concealed);
         Ok(())
     }
 

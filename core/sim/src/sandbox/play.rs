@@ -82,6 +82,7 @@ impl Sandbox {
             self.cloud.borrow_mut().advance();
             let applied = stack::apply(&self.context_for(run), &plan, &inputs).await;
             self.remember_sensitive_paths();
+            self.remember_concealed(&plan);
             diagnostics.extend(applied.all_diagnostics());
             outcome = Some(applied);
         }

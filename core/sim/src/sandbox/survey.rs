@@ -34,6 +34,7 @@ impl Sandbox {
             (object.unit.clone(), object.ty.clone(), address, std::cmp::Reverse(object.generation))
         });
         let (stored, remembered) = (self.stored_objects(), self.sensitive.borrow().clone());
+        let concealed = self.concealed.borrow().objects.clone();
         let (mut schemas, mut places, mut survey) = (BTreeMap::new(), BTreeSet::new(), Vec::new());
         for object in objects {
             let kind = (object.provider.clone(), object.ty.clone());
@@ -41,8 +42,8 @@ impl Sandbox {
                 schemas.insert(kind.clone(), self.schema_of(&object).await);
             }
             let identity = identity(&object.ty, &object.address, &object.attributes);
-            let paths: Vec<Path> =
-                stored.get(&identity).into_iter().chain(remembered.get(&identity)).flatten().cloned().collect();
+            let known = [&stored, &remembered, &concealed].into_iter().filter_map(|paths| paths.get(&identity));
+            let paths: Vec<Path> = known.flatten().cloned().collect();
             let content = schemas.get(&kind).cloned().flatten().and_then(|schema| {
                 let value = json::decode(&object.attributes, schema.block.ty()).ok()?;
                 Some((schema.block.mark_sensitive(&value.mark_paths(&paths, Marks::SENSITIVE)), schema))
@@ -96,7 +97,7 @@ impl Sandbox {
 }
 
 /// What an object in the cloud shares with its record in a statefile, however far the two have drifted.
-fn identity(ty: &str, address: &str, attributes: &str) -> String {
+pub(super) fn identity(ty: &str, address: &str, attributes: &str) -> String {
     #[derive(Default, Deserialize)]
     struct Names {
         id: Option<Str>,
