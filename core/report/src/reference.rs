@@ -37,7 +37,7 @@ fn constant(step: &Step) -> Option<PathStep> {
         StepKind::Index(Expr { kind: ExprKind::Literal(key), .. }) => match Key::from_value(key)? {
             Key::Name(name) => Some(PathStep::Key(name)),
             Key::Index(index) => Some(PathStep::Index(index)),
-            Key::Single => None,
+            Key::Single | Key::Unknown => None,
         },
         _ => None,
     }

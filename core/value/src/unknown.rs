@@ -59,6 +59,11 @@ pub enum CauseKind {
         unit: Str,
         output: Str,
     },
+    /// An upstream output that its unit's plan defers, so that applying that plan does not make it known.
+    Deferred {
+        unit: Str,
+        output: Str,
+    },
     /// A function such as `timestamp`, whose result is only taken during apply.
     Function(Str),
 }
@@ -77,6 +82,10 @@ impl Origin {
 
     pub fn is_from_outside(&self) -> bool {
         self.causes().iter().any(|cause| cause.from_outside)
+    }
+
+    pub fn is_deferred(&self) -> bool {
+        self.causes().iter().any(|cause| matches!(cause.kind, CauseKind::Deferred { .. }))
     }
 
     /// The origin of a value derived from both.
@@ -102,7 +111,9 @@ impl fmt::Display for Cause {
         match &self.kind {
             CauseKind::Instance(address) => write!(f, "{address}{path}"),
             CauseKind::Input(name) => write!(f, "var.{name}{path}"),
-            CauseKind::Upstream { unit, output } => write!(f, "output {output}{path} of {unit}"),
+            CauseKind::Upstream { unit, output } | CauseKind::Deferred { unit, output } => {
+                write!(f, "output {output}{path} of {unit}")
+            }
             CauseKind::Function(name) => write!(f, "{name}()"),
         }
     }

@@ -19,6 +19,8 @@ pub enum Key {
     Single,
     Index(usize),
     Name(Str),
+    /// Stands for whichever instances an unknown `count`, `for_each` or `enabled` will give. Never stored.
+    Unknown,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -64,7 +66,7 @@ pub struct InstanceAddr {
 impl Key {
     pub fn value(&self) -> Option<Value> {
         match self {
-            Key::Single => None,
+            Key::Single | Key::Unknown => None,
             Key::Index(index) => Some(Value::from(*index)),
             Key::Name(name) => Some(Value::string(name.clone())),
         }
@@ -160,6 +162,19 @@ impl InstanceAddr {
         BlockAddr { module: self.module.without_keys(), resource: self.resource.clone() }
     }
 
+    pub fn is_placeholder(&self) -> bool {
+        self.key == Key::Unknown || self.module.steps().iter().any(|step| step.key == Key::Unknown)
+    }
+
+    /// Whether `other` is this instance, or in the block that this placeholder leaves open.
+    pub fn stands_for(&self, other: &InstanceAddr) -> bool {
+        let (own, theirs) = (self.module.steps(), other.module.steps());
+        let keys = own.iter().zip(theirs).map(|(a, b)| (&a.key, &b.key)).chain([(&self.key, &other.key)]);
+        self.resource == other.resource
+            && own.iter().map(|step| &step.name).eq(theirs.iter().map(|step| &step.name))
+            && keys.take_while(|(key, _)| **key != Key::Unknown).all(|(a, b)| a == b)
+    }
+
     pub fn with_key(&self, key: Key) -> InstanceAddr {
         InstanceAddr { key, ..self.clone() }
     }
@@ -169,6 +184,7 @@ impl fmt::Display for Key {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Key::Single => Ok(()),
+            Key::Unknown => f.write_str("[*]"),
             Key::Index(index) => write!(f, "[{index}]"),
             Key::Name(name) => write!(f, "[{}]", quote(name)),
         }

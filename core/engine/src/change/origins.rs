@@ -10,6 +10,8 @@ pub(crate) fn trace_origins(planned: &Value, config: &Value, address: &InstanceA
         return planned.clone();
     }
     let kind = CauseKind::Instance(address.to_string().into());
+    // What the provider leaves open may hinge on any argument that is.
+    let from_outside = config.origin().is_from_outside();
     planned.with_origins(&mut |path, unknown| {
         let mut configured = config;
         for step in path.steps() {
@@ -20,7 +22,7 @@ pub(crate) fn trace_origins(planned: &Value, config: &Value, address: &InstanceA
             }
         }
         let known = [configured.origin(), unknown.origin.clone()].into_iter().find(|found| !found.causes().is_empty());
-        known.unwrap_or_else(|| Origin::new(Cause { kind: kind.clone(), path: path.clone(), from_outside: false }))
+        known.unwrap_or_else(|| Origin::new(Cause { kind: kind.clone(), path: path.clone(), from_outside }))
     })
 }
 

@@ -1,9 +1,9 @@
 //! Changes that a plan can only sketch. An apply leaves them alone, and a later plan decides them.
 
 use serde::{Deserialize, Serialize};
-use yuba_value::Str;
+use yuba_value::{Cause, CauseKind, Origin, Path, Str, Type, Value};
 
-use super::Change;
+use super::{Change, Plan};
 use crate::Proposal;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -20,6 +20,9 @@ pub struct Why {
     pub awaited: Vec<Str>,
     /// Whether that instance depends on this one, and not this one on it.
     pub is_held: bool,
+    /// Whether it is its `import` block that waits.
+    #[serde(default)]
+    pub is_import: bool,
     /// The one that started the chain of deferrals.
     pub proposal: Proposal,
 }
@@ -30,6 +33,20 @@ pub enum DeferralReason {
     ProviderConfigUnknown,
     ResourceConfigUnknown,
     DeferredPrereq,
+}
+
+impl Plan {
+    /// `outputs`, with those that this plan defers as unknowns: whatever is stored for them may be out of date.
+    pub fn with_deferred_outputs(&self, outputs: Value) -> Value {
+        let unknown = |name: &Str| {
+            let kind = CauseKind::Deferred { unit: self.label.as_str().into(), output: name.clone() };
+            let origin = Origin::new(Cause { kind, path: Path::default(), from_outside: true });
+            (name.clone(), Value::unknown(Type::Any, origin))
+        };
+        let settled = outputs.entries().unwrap_or_default().iter();
+        let settled = settled.filter(|(name, _)| !self.deferred_outputs.contains(name)).cloned();
+        Value::object(settled.chain(self.deferred_outputs.iter().map(unknown)))
+    }
 }
 
 impl DeferralReason {

@@ -107,7 +107,7 @@ async fn changed_providers(plan: &Plan, pool: &Pool<'_>) -> Diagnostics {
 fn check_plan(plan: &Plan, statefile: &Statefile) -> Result<(), Diagnostic> {
     let (summary, detail) = if plan.errored {
         ("This plan cannot be applied", "It has errors, so it shows only part of what is needed.".into())
-    } else if let Some(input) = plan.unknown_inputs.first() {
+    } else if let Some(input) = plan.unknown_inputs.iter().find(|input| !input.is_upstream) {
         ("This plan cannot be applied", format!("The value of `var.{input}` is not known yet."))
     } else if let Some((name, _)) = plan.variables.iter().find(|(_, value)| super::deferral::is_unbound(value)) {
         ("This plan cannot be applied", format!("The value of `var.{name}` is not known yet."))

@@ -44,7 +44,7 @@ impl Doubts {
         }
     }
 
-    fn explains(&self, origin: &Origin) -> bool {
+    pub fn explains(&self, origin: &Origin) -> bool {
         let is_doubt = |cause: &Cause| matches!(&cause.kind, CauseKind::Instance(at) if self.covers(at, &cause.path));
         !origin.causes().is_empty() && origin.causes().iter().all(is_doubt)
     }
@@ -142,7 +142,8 @@ impl Planner<'_> {
             _ if change.action.is_replace() => {
                 let awaited = awaited.causes().iter().map(|cause| cause.to_string().into()).collect();
                 let (reason, proposal) = (DeferralReason::ResourceConfigUnknown, Proposal::CoupledAttributes);
-                self.deferrals.defer(site.id, &site.address, Why { reason, awaited, is_held: false, proposal });
+                let why = Why { reason, awaited, is_held: false, is_import: false, proposal };
+                self.deferrals.defer(Some(site.id), (&site.address, None), why);
             }
             Action::NoOp => self.doubts.add(&site.address, vec![Path::default()]),
             _ => {

@@ -1,7 +1,7 @@
 //! Deferral. The walk plans every instance, and names those that cannot be decided yet. Afterwards these leave
 //! the plan's changes, and take along all that cannot be done without them.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -11,7 +11,7 @@ use yuba_value::{Marks, Str, Value};
 use super::apply::Applier;
 use crate::graph::{Graph, Item, NodeId};
 use crate::walk::Task;
-use crate::{Action, Change, DeferralReason, Deferred, InstanceAddr, Mode, Plan, Proposal, State, Why};
+use crate::{Action, Change, DeferralReason, Deferred, Goal, InstanceAddr, Mode, Plan, Proposal, State, Why};
 
 /// An instance, and which of its deposed objects is meant, if any.
 type ObjectKey = (InstanceAddr, Option<Str>);
@@ -24,12 +24,21 @@ pub(super) struct Deferrals {
     reached: RefCell<FxHashSet<NodeId>>,
     /// Errors that count only if their instance ends up not deferred.
     objections: RefCell<Vec<(InstanceAddr, Diagnostic)>>,
+    /// Whether some seed waits for a value from outside the unit.
+    pub awaits_input: Cell<bool>,
+    /// Whether the unit takes an output that another unit defers.
+    pub has_deferred_input: Cell<bool>,
 }
 
 impl Deferrals {
-    pub fn defer(&self, id: NodeId, address: &InstanceAddr, why: Why) {
-        self.reached.borrow_mut().insert(id);
-        self.seeds.borrow_mut().insert((address.clone(), None), why);
+    pub fn defer(&self, id: Option<NodeId>, (address, deposed): (&InstanceAddr, Option<&Str>), why: Why) {
+        self.reached.borrow_mut().extend(id);
+        self.seeds.borrow_mut().insert((address.clone(), deposed.cloned()), why);
+    }
+
+    /// A destroy deletes what is stored, whichever instances the configuration would have.
+    pub fn start_over(&self) {
+        self.seeds.take();
     }
 
     /// Call before a block's instances are planned. Answers whether it depends on something deferred.
@@ -60,25 +69,88 @@ impl Deferrals {
         approved: &[Deferred],
     ) -> Diagnostics {
         let mut seeds = self.seeds.into_inner();
-        let approved = approved.iter().map(|deferred| (key(&deferred.change), deferred.why.clone()));
+        let is_first_plan = approved.is_empty();
+        let approved = still_deferred(graph, plan, approved);
         seeds.extend(approved.clone());
         let mut deferred = spread(graph, plan, seeds.clone());
         if !deciders.is_empty() && deciders.iter().all(|address| deferred.contains_key(&(address.clone(), None))) {
             // Waiting would hold up the very updates that it waits for, in this plan and in every later one.
-            seeds.retain(|_, why| why.proposal != Proposal::CoupledAttributes);
+            seeds.retain(|_, why| {
+                (why.proposal, why.reason) != (Proposal::CoupledAttributes, DeferralReason::ResourceConfigUnknown)
+                    || why.is_import
+            });
             seeds.extend(approved);
             deferred = spread(graph, plan, seeds);
         }
         let objections = self.objections.into_inner().into_iter();
         let upheld = objections.filter(|(address, _)| !deferred.contains_key(&(address.clone(), None)));
-        let report = upheld.map(|(_, error)| error).collect();
+        let mut report: Diagnostics = upheld.map(|(_, error)| error).collect();
+        let open = Vec::from_iter(deferred.keys().map(|(at, _)| at).filter(|at| at.is_placeholder()).cloned());
         let taken = plan.changes.extract_if(.., |change| !deferred.is_empty() && deferred.contains_key(&key(change)));
         for change in Vec::from_iter(taken) {
             undo_early_effects(&mut plan.prior_state, stored, &change);
-            plan.deferred.extend(deferred.remove(&key(&change)).map(|why| Deferred { why, change }));
+            // A placeholder speaks for the stored instances that it leaves alone.
+            let is_told = |why: &Why| {
+                why.reason == DeferralReason::InstanceCountUnknown
+                    && !change.address.is_placeholder()
+                    && is_idle(&change)
+                    && open.iter().any(|open| open.stands_for(&change.address))
+            };
+            let why = deferred.remove(&key(&change)).filter(|why| !is_told(why));
+            plan.deferred.extend(why.map(|why| Deferred { why, change }));
+        }
+        if is_first_plan && plan.options.goal == Goal::Converge && !self.awaits_input.get() {
+            report.extend(stalled(plan));
         }
         report
     }
+}
+
+/// Whether some part of `value` is another unit's deferred output.
+pub(super) fn is_partly_deferred(value: &Value) -> bool {
+    match value.as_unknown() {
+        Some(unknown) => unknown.origin.is_deferred(),
+        None => !value.is_wholly_known() && value.children().any(|(_, part)| is_partly_deferred(part)),
+    }
+}
+
+/// Whether some part of `value` is unknown, other than a deferred output: all that takes one of those is deferred.
+pub(super) fn is_unbound(value: &Value) -> bool {
+    match value.as_unknown() {
+        Some(unknown) => !unknown.origin.is_deferred(),
+        None => !value.is_wholly_known() && value.children().any(|(_, part)| is_unbound(part)),
+    }
+}
+
+fn is_idle(change: &Change) -> bool {
+    change.action == Action::NoOp && change.moved_from.is_none() && change.importing.is_none()
+}
+
+/// Whether it has nothing to do, whatever becomes of what it depends on.
+fn is_unaffected(graph: &Graph, change: &Change) -> bool {
+    let block = graph.of_block(&change.address.block()).and_then(|id| graph.resource(id));
+    is_idle(change) && block.is_none_or(|(_, resource)| resource.lifecycle.replace_triggered_by.is_empty())
+}
+
+/// The changes that an `approved` plan deferred, by their own addresses or by a placeholder.
+fn still_deferred(graph: &Graph, plan: &Plan, approved: &[Deferred]) -> BTreeMap<ObjectKey, Why> {
+    let exact = FxHashMap::from_iter(approved.iter().map(|it| (key(&it.change), it)));
+    let open = Vec::from_iter(approved.iter().filter(|it| it.change.address.is_placeholder()));
+    let find = |change: &Change| {
+        let found = exact.get(&key(change)).or(open.iter().find(|it| it.change.address.stands_for(&change.address)))?;
+        (!is_unaffected(graph, change)).then(|| (key(change), found.why.clone()))
+    };
+    plan.changes.iter().filter(|_| !approved.is_empty()).filter_map(find).collect()
+}
+
+/// With nothing to apply and no input to wait for, every later plan would defer the same.
+fn stalled(plan: &Plan) -> Option<Diagnostic> {
+    let is_seed = |it: &&Deferred| it.why.reason != DeferralReason::DeferredPrereq;
+    let seed = plan.deferred.iter().find(is_seed).filter(|_| plan.changes.iter().all(is_idle))?;
+    let (address, awaited) = (&seed.change.address, seed.why.awaited.join(" and "));
+    let error = Diagnostic::error("Deferral would never end")
+        .detail(format!("{address} waits for {awaited}, but nothing that this plan may do makes that known."));
+    Some(error.help("Apply what it waits for first, with `-target`."))
 }
 
 fn key(change: &Change) -> ObjectKey {
@@ -110,7 +182,7 @@ fn spread(graph: &Graph, plan: &Plan, mut deferred: BTreeMap<ObjectKey, Why>) ->
             }
         }
         let current = FxHashMap::from_iter(found.iter().filter(|it| it.deposed.is_none()).map(|&it| (&it.address, it)));
-        for change in open {
+        for change in open.into_iter().filter(|change| !is_unaffected(graph, change)) {
             let (address, destroys) = (&change.address, change.action == Action::Delete || change.action.is_replace());
             let nodes = [graph.of_block(&address.block()), graph.provider_of_stored(address, &change.provider)];
             // A deposed object outlives whatever is unfinished about its successor.
@@ -120,7 +192,10 @@ fn spread(graph: &Graph, plan: &Plan, mut deferred: BTreeMap<ObjectKey, Why>) ->
             let Some(cause) = prerequisite.or(holder) else { continue };
             let Some(proposal) = deferred.get(&key(cause)).map(|why| why.proposal) else { continue };
             let (awaited, is_held) = (vec![cause.address.to_string().into()], prerequisite.is_none());
-            deferred.insert(key(change), Why { reason: DeferralReason::DeferredPrereq, awaited, is_held, proposal });
+            deferred.insert(
+                key(change),
+                Why { reason: DeferralReason::DeferredPrereq, awaited, is_held, is_import: false, proposal },
+            );
         }
     }
     deferred
@@ -131,7 +206,8 @@ fn behind<'c>(graph: &Graph, deferred: impl Iterator<Item = &'c Change>) -> Vec<
     let (mut own, mut behind) = (vec![None; graph.nodes.len()], vec![None; graph.nodes.len()]);
     for change in deferred.filter(|it| it.deposed.is_none() && !matches!(it.action, Action::Delete | Action::Forget)) {
         if let Some(id) = graph.of_block(&change.address.block()) {
-            own[id].get_or_insert(change);
+            // A placeholder speaks for its whole block.
+            own[id] = own[id].filter(|_| !change.address.is_placeholder()).or(Some(change));
         }
     }
     for &id in &graph.order {
@@ -150,9 +226,16 @@ fn blocked(graph: &Graph, plan: &Plan) -> Vec<NodeId> {
 }
 
 /// Gives each root output that depends on something deferred its stored value, or none. Answers their names.
-pub(super) fn keep_outputs(graph: &Graph, plan: &Plan, values: &mut BTreeMap<Str, Value>) -> BTreeSet<Str> {
+pub(super) fn keep_outputs(
+    graph: &Graph,
+    plan: &Plan,
+    starved: Vec<NodeId>,
+    values: &mut BTreeMap<Str, Value>,
+) -> BTreeSet<Str> {
     let mut kept = BTreeSet::new();
-    for id in blocked(graph, plan).into_iter().filter(|&id| graph.is_root_output(id)) {
+    for id in
+        BTreeSet::from_iter(blocked(graph, plan).into_iter().filter(|&id| graph.is_root_output(id)).chain(starved))
+    {
         let Item::Output(name, output) = graph.nodes[id].item else { continue };
         if values.remove(name).is_some() {
             let marks = if output.sensitive { Marks::SENSITIVE } else { Marks::empty() };

@@ -10,7 +10,7 @@ use super::selection::doomed;
 use crate::config::{Repetition, Resource};
 use crate::graph::NodeId;
 use crate::walk::Client;
-use crate::{Action, Change, Goal, InstanceAddr, Key, Mode, ModuleAddr, Note, Reason, Target};
+use crate::{Action, Change, DeferralReason, Goal, InstanceAddr, Key, Mode, ModuleAddr, Note, Reason, Target};
 
 impl Planner<'_> {
     fn objects<'s>(&self, addresses: impl Iterator<Item = &'s InstanceAddr>) -> Vec<(&'s InstanceAddr, Option<Str>)> {
@@ -41,6 +41,20 @@ impl Planner<'_> {
         let resource = id.and_then(|id| self.walk.graph.resource(id)).map(|(_, resource)| resource);
         let modules = id.map(|id| self.walk.instances_around(id)).unwrap_or_default();
         let work = async |(address, deposed): (&InstanceAddr, Option<Str>)| {
+            if let Some(awaited) = self.walk.expansion_awaited(address) {
+                let Some(provider) = self.state.borrow().instances.get(address).map(|it| it.provider.clone()) else {
+                    return Ok(());
+                };
+                // A data source holds nothing up, and its provider may be gone.
+                if address.resource.mode != Mode::Managed {
+                    return Ok(());
+                }
+                let client = Client::for_stored(self.walk, (address, deposed.as_ref()), &provider).await?;
+                let is_doomed = (id.is_none() || deposed.is_some()) && self.options.goal == Goal::Converge;
+                let fate = if self.is_forgotten(address) { Action::Forget } else { Action::Delete };
+                let action = if is_doomed { fate } else { Action::NoOp };
+                return self.leave_stored(&client, action, (DeferralReason::InstanceCountUnknown, &awaited));
+            }
             let reason = deposed.is_none().then(|| self.reason(address, resource, &modules));
             let action = if self.is_forgotten(address) { Action::Forget } else { Action::Delete };
             let destroys = action == Action::Delete && self.options.goal == Goal::Converge;
@@ -81,6 +95,10 @@ impl Planner<'_> {
             return Ok(());
         };
         let client = Client::for_stored(self.walk, (address, deposed), &provider).await?;
+        if let Some(awaited) = client.awaited() {
+            let action = fate.map_or(Action::NoOp, |(action, ..)| action);
+            return self.leave_stored(&client, action, (DeferralReason::ProviderConfigUnknown, awaited));
+        }
         let (found, Some((action, reason, notes))) = (self.refreshed(&client, should_read).await?, fate) else {
             return Ok(());
         };

@@ -9,12 +9,16 @@ use yuba_value::{Str, Type, Value, convert};
 
 use crate::provider::Remote;
 use crate::walk::expansion::{Slot, import_instances};
-use crate::walk::{Client, Names, Site, Walk};
+use crate::walk::{Awaited, Client, Names, Site, Walk};
 use crate::{BlockAddr, InstanceAddr, Key, Object, Target};
 
 /// Those of one resource block.
 #[derive(Default)]
-pub(super) struct Imports(BTreeMap<InstanceAddr, Wanted>);
+pub(super) struct Imports {
+    wanted: BTreeMap<InstanceAddr, Wanted>,
+    /// Those whose id is unknown; without an address when it is unknown which instance is meant.
+    undecided: BTreeMap<Option<InstanceAddr>, Awaited>,
+}
 
 pub(super) struct Wanted {
     pub id: Str,
@@ -39,19 +43,34 @@ fn invalid(span: &Span, detail: impl Into<Str>) -> Diagnostic {
 impl Imports {
     pub fn new(walk: &Walk, block: &BlockAddr) -> Result<Imports, Diagnostics> {
         let (mut all, root) = (BTreeMap::new(), Names::new(walk, &walk.root));
+        let mut undecided = BTreeMap::new();
         for import in walk.graph.config.root().imports.iter().filter(|import| import.block == *block) {
             let slots = match &import.for_each {
-                Some(expr) => {
-                    import_instances(expr, &root)?.into_iter().map(|(key, each)| Slot::new(key, each)).collect()
-                }
+                Some(expr) => match import_instances(expr, &root)? {
+                    Ok(instances) => instances.into_iter().map(|(key, each)| Slot::new(key, each)).collect(),
+                    Err(unknown) => {
+                        undecided.insert(None, walk.awaiting(&unknown.value).ok_or(unknown.error)?);
+                        continue;
+                    }
+                },
                 None => vec![Slot::default()],
             };
             for slot in &slots {
                 let names = root.at(slot);
+                let mut awaited = None;
                 let target = Target::from_expr_with(&import.to, &mut |key| {
+                    if let Some(unknown) = walk.awaiting(&evaluate(key, &names)?) {
+                        awaited = Some(unknown);
+                        return Ok(Key::Unknown);
+                    }
                     let found = Key::from_value(&plain(key, &names)?);
                     Ok(found.ok_or_else(|| invalid(&key.span, "A key is a whole number or a string."))?)
                 })?;
+                let is_placed = awaited.is_none();
+                if let Some(awaited) = awaited.or(walk.awaiting(&evaluate(&import.id, &names)?)) {
+                    undecided.insert(target.as_instance().filter(|_| is_placed), awaited);
+                    continue;
+                }
                 let id = convert(&plain(&import.id, &names)?, &Type::String).ok().and_then(|id| id.as_str().cloned());
                 let id = id.ok_or_else(|| invalid(&import.id.span, "`id` takes a string."))?;
                 let Some(address) = target.as_instance() else { continue };
@@ -61,16 +80,25 @@ impl Imports {
                 }
             }
         }
-        Ok(Imports(all))
+        Ok(Imports { wanted: all, undecided })
+    }
+
+    /// What decides whether, or by which id, this instance is imported.
+    pub fn awaited(&self, address: &InstanceAddr) -> Option<&Awaited> {
+        if self.undecided.is_empty() || self.wanted.contains_key(address) {
+            return None;
+        }
+        self.undecided.get(&Some(address.clone())).or(self.undecided.get(&None))
     }
 
     pub fn id(&self, address: &InstanceAddr) -> Option<&Wanted> {
         // As in OpenTofu, an empty id imports nothing, and the object is created.
-        self.0.get(address).filter(|wanted| !wanted.id.is_empty())
+        self.wanted.get(address).filter(|wanted| !wanted.id.is_empty())
     }
 
-    pub fn check_targets(&self, declared: &FxHashSet<InstanceAddr>) -> Result<(), Diagnostics> {
-        let missing = self.0.iter().filter(|(address, _)| !declared.contains(address));
+    pub fn check_targets(&self, walk: &Walk, declared: &FxHashSet<InstanceAddr>) -> Result<(), Diagnostics> {
+        let missing =
+            self.wanted.iter().filter(|(at, _)| !declared.contains(at) && walk.expansion_awaited(at).is_none());
         let errors = missing
             .map(|(address, wanted)| invalid(&wanted.span, format!("The configuration has no instance {address}.")));
         errors.collect::<Diagnostics>().or_ok(())

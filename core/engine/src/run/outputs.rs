@@ -50,7 +50,9 @@ pub(super) fn apply_outputs(state: &mut State, plan: &Plan, config: &Config, val
             store(state, config, name, value);
         }
     }
-    for (name, value) in values.iter().filter(|(name, _)| !plan.outputs.contains_key(*name)) {
+    for (name, value) in
+        values.iter().filter(|(name, _)| !plan.outputs.contains_key(*name) && !plan.deferred_outputs.contains(*name))
+    {
         store(state, config, name, value);
     }
 }

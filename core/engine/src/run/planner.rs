@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -9,7 +10,7 @@ use yuba_lang::{Diagnostic, Diagnostics};
 use yuba_value::{Str, Value};
 
 use super::coupling::Doubts;
-use super::deferral::Deferrals;
+use super::deferral::{Deferrals, is_partly_deferred};
 use super::drift::{Drift, overruled};
 use super::dropped::Dropped;
 use super::imports::Imports;
@@ -23,8 +24,8 @@ use crate::moves::Moves;
 use crate::provider::Remote;
 use crate::walk::{Client, Proposed, Site, Walk};
 use crate::{
-    Action, BlockAddr, Change, Goal, InstanceAddr, Mode, ModuleAddr, Object, Plan, PlanOptions, ProviderSource, Reason,
-    State,
+    Action, BlockAddr, Change, DeferralReason, Goal, InstanceAddr, Mode, ModuleAddr, Object, Plan, PlanOptions,
+    ProviderSource, Reason, State,
 };
 
 pub(super) struct Planner<'a> {
@@ -39,7 +40,7 @@ pub(super) struct Planner<'a> {
     pub declared: RefCell<FxHashSet<InstanceAddr>>,
     pub changes: RefCell<BTreeMap<(InstanceAddr, Option<Str>), Change>>,
     pub deferrals: Deferrals,
-    pub doubts: Doubts,
+    pub doubts: Rc<Doubts>,
     drift: RefCell<Vec<Change>>,
     /// For each block, the module instances in which it has something to do.
     pending: RefCell<FxHashMap<NodeId, BTreeSet<ModuleAddr>>>,
@@ -66,6 +67,9 @@ impl<'a> Planner<'a> {
         let mut stored = FxHashMap::<_, Vec<_>>::default();
         state.instances.keys().for_each(|address| stored.entry(address.block()).or_default().push(address.clone()));
         let (declared, changes, drift, pending) = Default::default();
+        let doubts = Rc::new(Doubts::default());
+        let shared = doubts.clone();
+        walk.patience.is_in_doubt.get_or_init(|| Box::new(move |origin| shared.explains(origin)));
         Planner {
             walk,
             options,
@@ -77,7 +81,7 @@ impl<'a> Planner<'a> {
             declared,
             changes,
             deferrals: Deferrals::default(),
-            doubts: Doubts::default(),
+            doubts,
             drift,
             pending,
             creates_first: walk.graph.creates_first(&selection.wanted),
@@ -111,6 +115,7 @@ impl<'a> Planner<'a> {
         }
         if self.options.goal == Goal::Destroy {
             self.changes.take();
+            self.deferrals.start_over();
             walk.keep(self.destroy().await);
         }
     }
@@ -127,18 +132,25 @@ impl<'a> Planner<'a> {
             || (block.resource.mode != Mode::Managed && self.dropped.is_awaited_by(walk.graph, id));
         let work = async |site: &Site| {
             self.declared.borrow_mut().insert(site.address.clone());
-            match block.resource.mode {
-                _ if !self.selection.covers(Some(id), &site.address) => {
-                    site.leave_unchecked();
-                    Ok(stored_value(site, &self.state.borrow()))
-                }
+            if !site.address.is_placeholder() && !self.selection.covers(Some(id), &site.address) {
+                site.leave_unchecked();
+                return Ok(stored_value(site, &self.state.borrow()));
+            }
+            if let Some(obstacle) = self.obstacle(site) {
+                return Box::pin(self.sketch(site, obstacle)).await;
+            }
+            let value = match block.resource.mode {
                 Mode::Managed => self.managed(site, &shared).await,
                 Mode::Data => self.data(site, is_held_up || self.must_wait(site, &awaited)).await,
                 Mode::Ephemeral => site.open(!self.is_needed[id] || is_held_up || self.must_wait(site, &awaited)).await,
+            }?;
+            if self.deferrals.has_deferred_input.get() {
+                self.defer_if_starved(site)?;
             }
+            Ok(value)
         };
         walk.each_instance(id, work).await?;
-        shared.imports.check_targets(&self.declared.borrow())?;
+        shared.imports.check_targets(walk, &self.declared.borrow())?;
         let stored = self.stored.borrow_mut().remove(&block).unwrap_or_default();
         self.unwanted(Some(id), &stored).await?;
         let (declared, changes) = (self.declared.borrow(), self.changes.borrow());
@@ -238,6 +250,11 @@ impl<'a> Planner<'a> {
         let client = site.client()?;
         let importing =
             shared.imports.id(&site.address).filter(|_| !self.state.borrow().instances.contains_key(&site.address));
+        if let Some(awaited) = shared.imports.awaited(&site.address)
+            && !self.state.borrow().instances.contains_key(&site.address)
+        {
+            return Box::pin(self.sketch(site, (DeferralReason::ResourceConfigUnknown, awaited.clone()))).await;
+        }
         let found = match importing {
             Some(import) => Some(super::imports::import(site, &client, import).await?),
             None => self.refreshed(&client, !self.options.skip_refresh).await?,
@@ -341,7 +358,10 @@ impl<'a> Planner<'a> {
             (_, true) => (client.placeholder(&config), Some(Reason::DependencyPending)),
             _ => match client.read_data(&config).await {
                 Ok(value) if is_nested => (value, Some(Reason::CheckNested)),
-                Ok(value) if !value.is_wholly_known() => (value, Some(Reason::DependencyPending)),
+                Ok(value) if !value.is_wholly_known() => {
+                    self.deferrals.has_deferred_input.update(|has| has || is_partly_deferred(&value));
+                    (value, Some(Reason::DependencyPending))
+                }
                 Ok(value) => (value, None),
                 Err(errors) if is_nested => {
                     site.fail_own_check(errors);
@@ -365,7 +385,11 @@ impl<'a> Planner<'a> {
     /// The errors and warnings that need every instance to be known.
     pub fn check_against_declared(&self) -> Diagnostics {
         let declared = self.declared.borrow();
-        let missed = self.options.replace.iter().filter(|address| !declared.contains(address));
+        let missed = self
+            .options
+            .replace
+            .iter()
+            .filter(|address| !declared.contains(address) && self.walk.expansion_awaited(address).is_none());
         let mut report: Diagnostics = (missed.map(|address| {
             Diagnostic::warning("Nothing to replace")
                 .detail(format!("`-replace={address}` matches no instance."))

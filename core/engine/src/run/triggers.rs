@@ -63,7 +63,10 @@ impl Planner<'_> {
                 && (watched.key == Key::Single || change.address.key == watched.key)
         });
         let mut found = found.peekable();
-        if found.peek().is_none() {
+        if found.peek().is_none() && self.walk.expansion_awaited(&watched).is_some() {
+            // The watcher is deferred with it.
+            return Ok(false);
+        } else if found.peek().is_none() {
             return Err(invalid(format!("{watched} has no instance in this plan.")).into());
         }
         let part = |value: &Value| match value.at(&path) {

@@ -21,6 +21,10 @@ fn upstream_origin(unit: &Str, output: &Str, path: Path) -> Origin {
 /// The outputs of `unit` as others see them: each unknown comes from that output, whatever caused it within the unit.
 pub fn published(unit: &Str, outputs: &Value) -> Value {
     outputs.with_origins(&mut |path, unknown| match path.steps() {
+        [PathStep::Attribute(output)] if unknown.origin.is_deferred() => {
+            let kind = CauseKind::Deferred { unit: unit.clone(), output: output.clone() };
+            Origin::new(Cause { kind, path: Path::default(), from_outside: true })
+        }
         [PathStep::Attribute(output), rest @ ..] => upstream_origin(unit, output, rest.iter().cloned().collect()),
         _ => unknown.origin.clone(),
     })

@@ -307,7 +307,7 @@ fn read_key(key: &serde_json::Value) -> Option<Key> {
 
 fn write_key(key: &Key) -> Option<serde_json::Value> {
     match key {
-        Key::Single => None,
+        Key::Single | Key::Unknown => None,
         Key::Index(index) => Some((*index).into()),
         Key::Name(name) => Some(name.as_str().into()),
     }
@@ -320,7 +320,7 @@ pub(super) fn read_paths(paths: Vec<Vec<Step>>) -> Vec<Path> {
         Step::Index { value, .. } => match read_key(&value)? {
             Key::Index(index) => Some(PathStep::Index(index)),
             Key::Name(key) => Some(PathStep::Key(key)),
-            Key::Single => None,
+            Key::Single | Key::Unknown => None,
         },
     };
     paths.into_iter().map(|steps| steps.into_iter().map_while(step).collect()).collect()

@@ -83,6 +83,11 @@ impl<'a> Client<'a> {
         &self.configured.address
     }
 
+    /// What the provider's configuration waits for.
+    pub fn awaited(&self) -> Option<&super::Awaited> {
+        self.configured.awaited.as_ref()
+    }
+
     pub(super) fn subject(&self) -> Subject<'_> {
         Subject { address: self.address, schema: &self.schema, meta: self.meta.as_ref() }
     }

@@ -27,7 +27,8 @@ impl Site<'_> {
     pub async fn open(&self, must_wait: bool) -> Result<Option<Value>, Diagnostics> {
         self.preconditions()?;
         let (config, client) = (self.config()?, self.client()?);
-        let value = if must_wait || !config.is_wholly_known() {
+        let is_undecided = self.address.is_placeholder() || client.awaited().is_some();
+        let value = if must_wait || is_undecided || !config.is_wholly_known() {
             client.placeholder(&config)
         } else {
             client.validate(&config).await?;

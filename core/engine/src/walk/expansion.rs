@@ -5,7 +5,7 @@ use yuba_lang::{Diagnostic, Diagnostics, Scope, evaluate};
 use yuba_value::{Marks, Origin, Type, Value, convert};
 
 use super::switch::condition;
-use super::{Phase, Walk};
+use super::{Awaited, Phase, Walk};
 use crate::Key;
 use crate::config::{Repetition, Switch};
 
@@ -18,23 +18,43 @@ pub(crate) struct Slot {
     pub key: Key,
     /// `count.index` or `each.key`, and `each.value`.
     pub names: Option<(Value, Value)>,
+    /// Set exactly when the key is unknown.
+    pub awaited: Option<Awaited>,
 }
 
 impl Slot {
     pub fn new(key: Key, each: Value) -> Slot {
-        Slot { names: key.value().map(|own| (own, each)), key }
+        Slot { names: key.value().map(|own| (own, each)), key, awaited: None }
     }
 
     /// Stands for every instance at once.
     pub fn placeholder(repetition: &Repetition) -> Slot {
         let unknown = |ty| Value::unknown(ty, Origin::default());
         let key_type = if matches!(repetition, Repetition::Count(_)) { Type::Number } else { Type::String };
-        Slot { key: Key::Single, names: Some((unknown(key_type), unknown(Type::Any))) }
+        Slot { key: Key::Single, names: Some((unknown(key_type), unknown(Type::Any))), awaited: None }
+    }
+
+    /// Stands for the instances that `value`, once known, will give.
+    fn deferred(repetition: &Repetition, value: &Value, awaited: Awaited) -> Slot {
+        let unknown = |ty| Value::unknown(ty, awaited.passed_on());
+        let key_type = if matches!(repetition, Repetition::Count(_)) { Type::Number } else { Type::String };
+        let each = match value.ty() {
+            Type::Map(element) | Type::Set(element) => Type::clone(&element),
+            _ => Type::Any,
+        };
+        let names = Some((unknown(key_type), unknown(each).with_marks(value.marks())));
+        Slot { key: Key::Unknown, names, awaited: Some(awaited) }
     }
 }
 
 /// The instances, or why they cannot be told yet.
-type Decided<T> = Result<T, Diagnostic>;
+type Decided<T> = Result<T, Undecided>;
+
+pub(crate) struct Undecided {
+    pub value: Value,
+    /// For when it may not defer.
+    pub error: Diagnostic,
+}
 
 struct Argument<'a> {
     name: &'a str,
@@ -73,7 +93,7 @@ impl<'a> Argument<'a> {
         Diagnostic::error(format!("Invalid {name}")).at(&self.expr.span).detail(format!("`{name}` {complaint}."))
     }
 
-    fn undecided(&self) -> Diagnostic {
+    fn undecided(&self) -> Undecided {
         let origin = self.value.origin();
         let causes: Vec<_> = origin.causes().iter().take(3).map(|cause| format!("`{cause}`")).collect();
         let cause = if causes.is_empty() { "a value".into() } else { causes.join(" and ") };
@@ -82,10 +102,12 @@ impl<'a> Argument<'a> {
         } else {
             "Derive it from variables"
         };
-        self.invalid(&format!(
-            "depends on {cause}, which will be known only after apply; but the plan must list every instance"
-        ))
-        .help(format!("{way}. Or first apply what it depends on, with `-target`."))
+        let error = self
+            .invalid(&format!(
+                "depends on {cause}, which will be known only after apply; but the plan must list every instance"
+            ))
+            .help(format!("{way}. Or first apply what it depends on, with `-target` or `-allow-deferral`."));
+        Undecided { value: self.value.clone(), error }
     }
 
     fn primitive(&self, ty: &Type, wanted: &str) -> Result<Decided<Value>, Diagnostic> {
@@ -143,15 +165,16 @@ const SECRET: Marks = Marks::SENSITIVE.union(Marks::EPHEMERAL);
 
 /// The keys and values of a `for_each` that must be known.
 pub(crate) fn each_instances(expr: &Expr, scope: &dyn Scope) -> Result<Vec<(Key, Value)>, Diagnostics> {
-    Ok(Argument::new("for_each", expr, scope, SECRET)?.each()??)
+    Ok(Argument::new("for_each", expr, scope, SECRET)?.each()?.map_err(|undecided| undecided.error)?)
 }
 
 /// As [`each_instances`], but an `import` block also takes a tuple.
-pub(crate) fn import_instances(expr: &Expr, scope: &dyn Scope) -> Result<Vec<(Key, Value)>, Diagnostics> {
+pub(crate) fn import_instances(expr: &Expr, scope: &dyn Scope) -> Result<Decided<Vec<(Key, Value)>>, Diagnostics> {
     let argument = Argument::new("for_each", expr, scope, SECRET)?;
     match argument.value.kind() {
-        yuba_value::Kind::Tuple(items) => Ok((0..).map(Key::Index).zip(items.iter().cloned()).collect()),
-        _ => Ok(argument.each()??),
+        yuba_value::Kind::Tuple(items) => Ok(Ok((0..).map(Key::Index).zip(items.iter().cloned()).collect())),
+        yuba_value::Kind::Unknown(_) if matches!(argument.value.ty(), Type::Tuple(_)) => Ok(Err(argument.undecided())),
+        _ => Ok(argument.each()?),
     }
 }
 
@@ -186,7 +209,10 @@ impl Walk<'_> {
         let slots = match (self.phase, decided) {
             (Phase::Validate, _) => return Ok(vec![Slot::placeholder(repetition)]),
             (Phase::Inspect, Err(_)) => Vec::new(),
-            (_, decided) => decided?,
+            (_, Ok(slots)) => slots,
+            (_, Err(Undecided { value, error })) => {
+                vec![Slot::deferred(repetition, &value, self.awaiting(&value).ok_or(error)?)]
+            }
         };
         self.instance_count.update(|count| count.saturating_add(slots.len()));
         match repetition.expr() {

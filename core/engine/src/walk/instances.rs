@@ -65,6 +65,9 @@ impl Walk<'_> {
         self.start_checking(id);
         self.owning_check(id).filter(|_| frames.is_empty()).into_iter().for_each(|check| self.start_checking(check));
         let sizes: Vec<_> = expansions.iter().map(Vec::len).collect();
+        for (frame, slots) in frames.iter().zip(&expansions) {
+            frame.undecided.borrow_mut().extend(slots.first().and_then(|slot| Some((id, slot.awaited.clone()?))));
+        }
         let sites = frames.iter().zip(expansions).flat_map(|(frame, slots)| {
             slots.into_iter().map(move |slot| {
                 let address =
@@ -88,11 +91,15 @@ impl Walk<'_> {
                 let (module, resource) = (frame.address.clone(), Some(name.clone()));
                 self.disabled.borrow_mut().push(Target { module, resource, key: Key::Single });
             }
+            let instances = values.by_ref().take(size).collect();
             frame.set(
                 id,
-                match self.phase {
-                    Phase::Validate => Value::unknown(Type::Any, Origin::default()).with_marks(marks),
-                    _ => gather(&resource.repetition, schema.block.ty(), values.by_ref().take(size).collect()),
+                match (self.phase, frame.undecided.borrow().get(&id)) {
+                    (Phase::Validate, _) => Value::unknown(Type::Any, Origin::default()).with_marks(marks),
+                    (_, Some(awaited)) => {
+                        awaited.block(&resource.repetition, schema.block.ty().clone()).with_marks(marks)
+                    }
+                    _ => gather(&resource.repetition, schema.block.ty(), instances),
                 },
             );
         }
@@ -134,7 +141,8 @@ impl Walk<'_> {
         }
         let Some((_, resource)) = self.graph.resource(id).filter(|_| !by_module.is_empty()) else { return };
         for frame in self.frames(self.graph.nodes[id].module) {
-            if let (Some(more), Some(value)) = (by_module.remove(&frame.address), frame.value(id)) {
+            let value = frame.value(id).filter(|_| !frame.undecided.borrow().contains_key(&id));
+            if let (Some(more), Some(value)) = (by_module.remove(&frame.address), value) {
                 frame.set(id, with_instances(&resource.repetition, value, more));
             }
         }

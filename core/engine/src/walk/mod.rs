@@ -16,6 +16,7 @@ mod scope;
 mod secrets;
 mod switch;
 mod trail;
+mod undecided;
 mod values;
 
 use std::cell::{Cell, RefCell};
@@ -39,6 +40,7 @@ pub(crate) use client::{Client, Proposed, unknown_as_null};
 pub(crate) use instances::Site;
 pub(crate) use schedule::{Task, Wait, schedule};
 pub(crate) use scope::Names;
+pub(crate) use undecided::Awaited;
 
 use expansion::Slot;
 
@@ -59,6 +61,7 @@ pub(crate) struct Walk<'a> {
     pub phase: Phase,
     /// Failed conditions only warn, so that they never stand in the way of a refresh or a destroy.
     pub is_lenient: bool,
+    pub patience: undecided::Patience,
     pub report: RefCell<Diagnostics>,
     pub root: Rc<Frame>,
     /// The root module's outputs, as far as they were evaluated.
@@ -67,7 +70,7 @@ pub(crate) struct Walk<'a> {
     /// Each `if`, `enabled` and `coalesce` that needed `enabled-shorthand`, by file and offset.
     shorthands: RefCell<BTreeMap<(String, u32), yuba_lang::syntax::Name>>,
     world: World<'a>,
-    given: &'a BTreeMap<Str, Given>,
+    pub given: &'a BTreeMap<Str, Given>,
     /// The instances of each module, by its index.
     frames: Vec<RefCell<Vec<Rc<Frame>>>>,
     configured: RefCell<FxHashMap<(NodeId, Key), providers::Configured>>,
@@ -87,13 +90,16 @@ pub(crate) struct Frame {
     /// Its `count.index` or `each`, for the arguments of its call.
     slot: Slot,
     values: RefCell<FxHashMap<NodeId, Value>>,
+    /// The resources and module calls whose instances cannot be told.
+    undecided: RefCell<FxHashMap<NodeId, Awaited>>,
     /// By module index, sorted by key.
     children: RefCell<FxHashMap<usize, Vec<Rc<Frame>>>>,
 }
 
 impl Frame {
     fn new(address: ModuleAddr, module: usize, parent: std::rc::Weak<Frame>, slot: Slot) -> Rc<Frame> {
-        Rc::new(Frame { address, module, parent, slot, values: RefCell::default(), children: RefCell::default() })
+        let (values, undecided, children) = Default::default();
+        Rc::new(Frame { address, module, parent, slot, values, undecided, children })
     }
 
     fn value(&self, id: NodeId) -> Option<Value> {
@@ -123,6 +129,7 @@ impl<'a> Walk<'a> {
             pool,
             phase,
             is_lenient: false,
+            patience: Default::default(),
             report: RefCell::default(),
             root,
             outputs: RefCell::default(),
@@ -194,6 +201,11 @@ impl<'a> Walk<'a> {
     fn in_each_frame(&self, id: NodeId, work: impl Fn(&Frame) -> Result<(), Diagnostics>) -> Result<(), Diagnostics> {
         self.start_checking(id);
         all_of(self.frames[self.graph.nodes[id].module].borrow().iter().map(|frame| work(frame))).map(drop)
+    }
+
+    /// A root variable as it was given.
+    pub fn given(&self, name: &str) -> Option<&Value> {
+        self.given.get(name).map(|given| &given.value)
     }
 
     pub fn keep<T>(&self, result: Result<T, impl Into<Diagnostics>>) -> Option<T> {

@@ -9,7 +9,7 @@ use yuba_value::{Type, convert};
 
 use super::body::{Owner, decode, locate};
 use super::expansion::Slot;
-use super::{Names, Phase, Site, Walk, all_of};
+use super::{Awaited, Names, Phase, Site, Walk, all_of};
 use crate::config::{ProviderBlock, ProviderName};
 use crate::graph::NodeId;
 use crate::provider::{Problem, Provider};
@@ -19,6 +19,8 @@ use crate::{InstanceAddr, Key, ProviderAddr, ProviderSource};
 pub(super) struct Configured {
     pub provider: Rc<dyn Provider>,
     pub address: Arc<ProviderAddr>,
+    /// What its configuration waits for. Such a provider is only asked to validate.
+    pub awaited: Option<Awaited>,
 }
 
 impl Walk<'_> {
@@ -79,11 +81,16 @@ impl Walk<'_> {
             let config = config.unmark_deep();
             self.settle_problems(provider.validate_config(&config).await, written, None)?;
             if self.phase != Phase::Validate {
-                self.settle_problems(provider.configure(&config).await, written, None)?;
+                let awaited = self.awaiting(&config);
+                if awaited.is_none() {
+                    self.settle_problems(provider.configure(&config).await, written, None)?;
+                }
                 let (alias, key) = (block.and_then(|(name, _)| name.alias.clone()), slot.key);
                 let address =
                     ProviderAddr { module: module.path.clone(), source: source.clone(), alias, key: key.clone() };
-                self.configured.borrow_mut().insert((id, key), Configured { provider, address: Arc::new(address) });
+                self.configured
+                    .borrow_mut()
+                    .insert((id, key), Configured { provider, address: Arc::new(address), awaited });
             }
             Ok(())
         };
@@ -113,6 +120,11 @@ impl Walk<'_> {
 }
 
 impl Site<'_> {
+    /// What its provider's configuration, or the key that picks that provider, waits for.
+    pub fn provider_awaited(&self) -> Option<Awaited> {
+        self.provider().ok()?.awaited
+    }
+
     pub(super) fn provider(&self) -> Result<Configured, Diagnostics> {
         let binding = self.walk.graph.bindings.get(&self.id).ok_or_else(Diagnostics::default)?;
         let find = |key| self.walk.configured.borrow().get(&(binding.provider, key)).cloned();
@@ -126,6 +138,15 @@ impl Site<'_> {
                 evaluate(expr, &Names::new(self.walk, &caller).at(&called.slot))?
             }
         };
+        if let Some(awaited) = self.walk.awaiting(&value) {
+            // Any instance can validate.
+            let configured = self.walk.configured.borrow();
+            let instances = configured.iter().filter(|((id, _), _)| *id == binding.provider);
+            if let Some((_, any)) = instances.min_by_key(|((_, key), _)| key) {
+                let address = Arc::new(ProviderAddr { key: Key::Single, ..ProviderAddr::clone(&any.address) });
+                return Ok(Configured { provider: any.provider.clone(), address, awaited: Some(awaited) });
+            }
+        }
         let fail = |detail: String| Diagnostic::error("Invalid provider key").at(&expr.span).detail(detail);
         let key = convert(&value, &Type::String).ok().filter(|key| key.marks().is_empty());
         let key = key.as_ref().and_then(Key::from_value).ok_or_else(|| {

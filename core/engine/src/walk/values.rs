@@ -130,8 +130,12 @@ impl Walk<'_> {
         let names = || self.graph.config.modules[module].module.outputs.keys();
         let outputs: Vec<_> = names().filter_map(|name| Some((name, self.graph.output(module, name)?))).collect();
         for parent in self.callers(module) {
-            let value = if self.phase == Phase::Validate {
-                let object = Type::object(names().map(|name| (name.clone(), Type::Any)));
+            let object = Type::object(names().map(|name| (name.clone(), Type::Any)));
+            let awaited = parent.children.borrow().get(&module).and_then(|all| all.first()?.slot.awaited.clone());
+            let value = if let Some(awaited) = awaited {
+                parent.undecided.borrow_mut().insert(id, awaited.clone());
+                awaited.block(&call.repetition, object)
+            } else if self.phase == Phase::Validate {
                 unknown(match call.repetition {
                     Repetition::Count(_) => Type::list(object),
                     Repetition::ForEach(_) => Type::map(object),

@@ -7,7 +7,9 @@
 mod aws;
 mod canary;
 mod concurrency;
+mod conftest;
 mod coupled;
+mod deferral;
 mod enabled;
 mod drift;
 mod killed;

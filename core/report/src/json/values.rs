@@ -84,7 +84,7 @@ fn has_shape(value: &Value) -> bool {
 
 pub(super) fn index(key: &Key) -> serde_json::Value {
     match key {
-        Key::Single => serde_json::Value::Null,
+        Key::Single | Key::Unknown => serde_json::Value::Null,
         Key::Index(index) => (*index).into(),
         Key::Name(name) => name.as_str().into(),
     }

@@ -88,6 +88,7 @@ fn label(node: &Node) -> String {
     }
     if node.is_deferred {
         label += ", deferred";
+        label.extend(node.deferred_because.iter().map(|why| format!(": {why}")));
     }
     if let Some(condition) = &node.disabled_by {
         label += &format!(", disabled by {}", condition.split_whitespace().collect::<Vec<_>>().join(" "));

@@ -15,6 +15,7 @@ pub struct DeferredView {
 impl DeferredView {
     pub(super) fn new(deferred: &Deferred, mut change: ChangeView) -> DeferredView {
         let outlook = match change.action {
+            _ if deferred.change.address.is_placeholder() => "its instances will be planned later",
             Action::NoOp => "so far it needs no change",
             Action::Create => "it will be created later",
             Action::Read => "it will be read later",
@@ -29,12 +30,13 @@ impl DeferredView {
     }
 }
 
-fn explain(why: &Why) -> String {
+pub(super) fn explain(why: &Why) -> String {
     let names: Vec<_> = why.awaited.iter().map(|name| name.as_str()).collect();
     let awaited = if names.is_empty() { "a value that is not known yet".into() } else { names.join(" and ") };
     match why.reason {
         DeferralReason::InstanceCountUnknown => format!("which instances there are depends on {awaited}"),
         DeferralReason::ProviderConfigUnknown => format!("its provider's configuration depends on {awaited}"),
+        DeferralReason::ResourceConfigUnknown if why.is_import => format!("its import depends on {awaited}"),
         DeferralReason::ResourceConfigUnknown => format!("only {awaited} would replace it, and may turn out the same"),
         DeferralReason::DeferredPrereq if why.is_held => format!("{awaited} is deferred, and still depends on it"),
         DeferralReason::DeferredPrereq => format!("it depends on {awaited}, which is deferred"),

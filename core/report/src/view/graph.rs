@@ -34,9 +34,15 @@ pub struct Node {
     /// Whether some of it is left for a later plan. Such an instance is listed with no action.
     #[serde(default)]
     pub is_deferred: bool,
+    /// Why its first deferred instance waits.
+    #[serde(default)]
+    pub deferred_because: Option<String>,
     /// Whether `ignore_drift` keeps a live value in some instance.
     #[serde(default)]
     pub keeps_drift: bool,
+    /// The worst verdict of a policy on its instances.
+    #[serde(default)]
+    pub policy: Option<super::PolicyStatus>,
     /// The condition that switches it, or its module, off.
     pub disabled_by: Option<String>,
     /// That condition in full; or, when none is false, the nearest that could be.
@@ -86,6 +92,10 @@ impl Graph {
         if let Some(plan) = plan {
             unknown_flows = self.add_actions(plan, &mut index);
             self.add_conditions(config, plan, &index);
+            for verdict in &plan.policies {
+                let id = self.node(Endpoint::Resource(verdict.address.block()), &mut index);
+                self.nodes[id].policy = self.nodes[id].policy.max(Some(verdict.status));
+            }
         }
         let edges = outline.edges.iter().map(|&(from, to)| (ids[from], ids[to]));
         self.edges.extend(edges.map(|(from, to)| Edge { from, to, is_unknown: unknown_flows.contains(&(from, to)) }));
@@ -110,7 +120,9 @@ impl Graph {
                 action: Action::NoOp,
                 instances: Vec::new(),
                 is_deferred: false,
+                deferred_because: None,
                 keeps_drift: false,
+                policy: None,
                 disabled_by: None,
                 switch: None,
                 place: None,
@@ -134,6 +146,10 @@ impl Graph {
             by_instance.insert(address, id);
             planned.push((id, &change.after));
         }
+        for deferred in &plan.deferred {
+            let id = self.node(Endpoint::Resource(deferred.change.address.block()), index);
+            self.nodes[id].deferred_because.get_or_insert_with(|| super::deferred::explain(&deferred.why));
+        }
         for (name, output) in &plan.outputs {
             let id = self.node(Endpoint::Output(name.clone()), index);
             self.nodes[id].action = output.action;
@@ -150,7 +166,7 @@ impl Graph {
                     let from = match &cause.kind {
                         CauseKind::Instance(address) => by_instance.get(address.as_str()),
                         CauseKind::Input(name) => index.get(&Endpoint::Variable(name.clone())),
-                        CauseKind::Upstream { .. } | CauseKind::Function(_) => None,
+                        CauseKind::Upstream { .. } | CauseKind::Deferred { .. } | CauseKind::Function(_) => None,
                     };
                     flows.extend(from.map(|from| (*from, to)));
                 }

@@ -57,7 +57,7 @@ fn because(reason: Reason, change: &Change) -> Option<String> {
         Reason::NoModule => format!("{} is no longer enabled, or not in the configuration", address.module),
         Reason::NoMoveTarget => format!("it was moved to {address}, which the configuration lacks"),
         Reason::WrongRepetition => match address.key {
-            Key::Single => "the resource now has count or for_each".into(),
+            Key::Single | Key::Unknown => "the resource now has count or for_each".into(),
             Key::Index(_) => "the resource no longer has count".into(),
             Key::Name(_) => "the resource no longer has for_each".into(),
         },

@@ -4,6 +4,7 @@
 mod aws;
 mod aws_account;
 mod coupled;
+mod deferral;
 mod every_type;
 mod fidelity;
 mod packs;
