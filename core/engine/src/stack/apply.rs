@@ -1,14 +1,19 @@
-//! Applies a stack's plan unit by unit: in dependency order, or in reverse to destroy.
+//! Applies a stack's plan: in dependency order, or in reverse to destroy, and independent units at once.
 
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::atomic::Ordering;
 
+use futures::FutureExt;
 use yuba_lang::{Diagnostic, Diagnostics};
 use yuba_value::{Str, Value};
 
-use super::links::Written;
+use super::links::{self, Written};
+use super::schedule::{self, Waiter};
 use super::terragrunt::{Outputs, Reader};
 use super::unit::inputs_for;
+use super::withheld::Withheld;
 use super::{Fate, Progress, StackContext, StackOutcome, StackPlan, UnitOutcome, UnitPlan};
 use crate::bound::{self, within_bound};
 use crate::{Context, Goal, Inputs, State, StateStore, Statefile};
@@ -17,61 +22,72 @@ struct Applier<'a> {
     stack: &'a StackContext,
     given: &'a Inputs,
     /// The real outputs of the units that are done.
-    outputs: Outputs,
+    outputs: RefCell<Outputs>,
+    /// Those of them that are partly deferred, by the places of their states.
+    withheld: RefCell<rustc_hash::FxHashMap<String, Value>>,
 }
 
-/// Refuses a plan that has errors or is stale before anything changes, and stops at the first unit that fails.
-/// `inputs` serves for ephemeral variables.
+/// Refuses a plan that has errors or is stale before anything changes. A unit that fails stops those that wait for it.
+/// `inputs` serves for ephemeral and unknown variables.
 pub async fn apply(stack: &StackContext, plan: &StackPlan, inputs: &Inputs) -> StackOutcome {
     let mut units: Vec<_> = plan.units.iter().collect();
-    if units.iter().any(|unit| unit.plan.options.goal == Goal::Destroy) {
+    let is_destroying = units.iter().any(|unit| unit.plan.options.goal == Goal::Destroy);
+    if is_destroying {
         units.reverse();
     }
     let mut outcomes: Vec<_> = units.iter().map(|unit| untouched(unit)).collect();
-    if plan.errored() {
-        let refusal = Diagnostic::error("Cannot apply a plan with errors").help("Mend them, and plan again.");
-        return StackOutcome { units: outcomes, diagnostics: refusal.into() };
-    }
+    let applier = &Applier { stack, withheld: RefCell::default(), given: inputs, outputs: RefCell::default() };
+    let checked = match plan.check_applicable() {
+        Ok(()) => applier.check(&units, &mut outcomes).await,
+        Err(refusal) => Err(refusal.into()),
+    };
+    let stores = match checked {
+        Ok(stores) => stores,
+        Err(diagnostics) => return StackOutcome { units: outcomes, diagnostics },
+    };
 
-    let mut diagnostics = Diagnostics::default();
-    let mut stores = Vec::new();
-    for (unit, outcome) in units.iter().zip(&mut outcomes) {
-        let store = diagnostics.keep(unit.recipe.open_store(stack, &unit.config).await);
-        if let Some(store) = &store {
-            diagnostics.keep(open_unchanged(unit, store, outcome).await);
-        }
-        stores.extend(store);
-    }
-    if diagnostics.has_errors() {
-        return StackOutcome { units: outcomes, diagnostics };
-    }
-
-    let mut applier = Applier { stack, given: inputs, outputs: Outputs::new() };
-    for ((unit, store), outcome) in units.iter().zip(stores).zip(&mut outcomes) {
-        if stack.base.interrupt.load(Ordering::Relaxed) {
-            break;
-        }
-        outcome.fate = Fate::Refused;
-        let work = applier.apply_unit(unit, &store, outcome);
-        match stack.locked(&*store, &unit.plan.workspace, "OperationTypeApply", work).await {
-            Ok((result, still_locked)) => {
-                outcome.diagnostics.keep(result);
-                outcome.diagnostics.extend(still_locked);
+    let paths: Vec<_> = units.iter().map(|unit| unit.path.clone()).collect();
+    let (earlier, outcomes) = (predecessors(&units, is_destroying), RefCell::new(outcomes));
+    let turn = async |index: usize, waiter: Waiter| {
+        for &other in &earlier[index] {
+            if waiter.wait_for(other, None).await.is_err() || !applier.outputs.borrow().contains_key(&paths[other]) {
+                return;
             }
-            Err(problem) => outcome.diagnostics.push(problem),
         }
-        if outcome.fate != Fate::Done || outcome.diagnostics.has_errors() {
-            break;
+        if !stack.base.interrupt.load(Ordering::Relaxed) {
+            let outcome = applier.apply_locked(units[index], &stores[index]).await;
+            outcomes.borrow_mut()[index] = outcome;
         }
-        applier.outputs.insert(unit.path.clone(), outcome.state.shared_outputs());
+    };
+    schedule::run(&paths, stack.base.parallelism, |index, waiter| turn(index, waiter).boxed_local()).await;
+    let outcomes = outcomes.take();
+    StackOutcome { diagnostics: stopped(&outcomes).into_iter().collect(), units: outcomes }
+}
+
+/// For each unit, those that must be done first: its upstream, or to destroy, its dependents.
+fn predecessors(units: &[&UnitPlan], is_destroying: bool) -> Vec<BTreeSet<usize>> {
+    let places: BTreeMap<_, _> = units.iter().enumerate().map(|(index, unit)| (&unit.path, index)).collect();
+    let mut earlier = vec![BTreeSet::new(); units.len()];
+    for (own, unit) in units.iter().enumerate() {
+        for &upstream in unit.links.iter().filter_map(|link| places.get(&link.unit)) {
+            let (first, then) = if is_destroying { (own, upstream) } else { (upstream, own) };
+            earlier[then].insert(first);
+        }
     }
-    diagnostics.extend(stopped(&outcomes));
-    StackOutcome { units: outcomes, diagnostics }
+    earlier
 }
 
 fn untouched(unit: &UnitPlan) -> UnitOutcome {
     let (path, state, diagnostics) = (unit.path.clone(), unit.plan.prior_state.clone(), Diagnostics::default());
-    UnitOutcome { path, fate: Fate::NotStarted, replanned: None, state, diagnostics, is_saved: true }
+    UnitOutcome {
+        path,
+        fate: Fate::NotStarted,
+        replanned: None,
+        deferred: BTreeSet::new(),
+        state,
+        diagnostics,
+        is_saved: true,
+    }
 }
 
 /// The statefile, if it is still as the plan found it.
@@ -88,10 +104,59 @@ async fn open_unchanged(
     }
     Err(Diagnostic::error("The plan is stale")
         .detail(format!("The state of {} has changed since the plan was made.", unit.path))
-        .help("Plan the stack again."))
+        .help("Plan the stack again. If an apply of this plan stopped halfway, the new plan holds just what is left."))
 }
 
 impl Applier<'_> {
+    /// All that can be refused before any unit changes. Gives each unit's store.
+    async fn check(
+        &self,
+        units: &[&UnitPlan],
+        outcomes: &mut [UnitOutcome],
+    ) -> Result<Vec<Rc<dyn StateStore>>, Diagnostics> {
+        let (mut diagnostics, mut stores) = (Diagnostics::default(), Vec::new());
+        for (unit, outcome) in units.iter().zip(outcomes) {
+            if let Some(store) = diagnostics.keep(unit.recipe.open_store(self.stack, &unit.config).await) {
+                diagnostics.keep(open_unchanged(unit, &store, outcome).await);
+                stores.push(store);
+            }
+            if unit.plan.awaits_inputs()
+                && let Some(inputs) = diagnostics.keep(self.inputs(unit))
+            {
+                let context = self.stack.context_for(&unit.recipe.layout);
+                diagnostics.keep(unit.plan.check_binding(&context, &unit.config, &inputs));
+            }
+        }
+        diagnostics.or_ok(stores)
+    }
+
+    async fn apply_locked(&self, unit: &UnitPlan, store: &Rc<dyn StateStore>) -> UnitOutcome {
+        let mut outcome = UnitOutcome { fate: Fate::Refused, ..untouched(unit) };
+        let work = self.apply_unit(unit, store, &mut outcome);
+        match self.stack.locked(&**store, &unit.plan.workspace, "OperationTypeApply", work).await {
+            Ok((result, still_locked)) => {
+                outcome.diagnostics.keep(result);
+                outcome.diagnostics.extend(still_locked);
+            }
+            Err(problem) => outcome.diagnostics.push(problem),
+        }
+        if outcome.fate == Fate::Done && !outcome.diagnostics.has_errors() {
+            let followed = outcome.replanned.as_ref().unwrap_or(&unit.plan);
+            for plan in [&unit.plan, followed] {
+                outcome.deferred.extend(plan.deferred.iter().map(|deferred| deferred.change.address.to_string()));
+                outcome.deferred.extend(plan.deferred_outputs.iter().map(|name| format!("output.{name}")));
+            }
+            // A state does not record that an output only passes a secret on. The plan does.
+            let outputs = outcome.state.shared_outputs().with_marks_of(&followed.shared_outputs());
+            let outputs = links::published(&unit.path, &followed.with_deferred_outputs(outputs));
+            if !followed.deferred_outputs.is_empty() {
+                self.withheld.borrow_mut().insert(store.place(&unit.plan.workspace), outputs.clone());
+            }
+            self.outputs.borrow_mut().insert(unit.path.clone(), outputs);
+        }
+        outcome
+    }
+
     async fn apply_unit(
         &self,
         unit: &UnitPlan,
@@ -104,8 +169,9 @@ impl Applier<'_> {
             return Ok(());
         }
         within_bound(&unit.path, self.broken_promises(unit))?;
+        let (written, by_place) = (Written::new(self.stack, &unit.recipe.layout), self.withheld.borrow().clone());
         let context = Context {
-            remote_states: Rc::new(Written::new(self.stack, &unit.recipe.layout)),
+            remote_states: Rc::new(Withheld { written, by_place }),
             workspace: unit.plan.workspace.clone(),
             proposals: unit.plan.proposals.clone(),
             ..self.stack.context_for(&unit.recipe.layout)
@@ -132,11 +198,11 @@ impl Applier<'_> {
 
     /// Where an upstream output that the unit takes turned out other than its plan assumed.
     fn broken_promises(&self, unit: &UnitPlan) -> Vec<String> {
-        let null = Value::null(yuba_value::Type::Any);
+        let (null, outputs) = (Value::null(yuba_value::Type::Any), self.outputs.borrow());
         let of_link = |link: &super::Link| {
             let name = link.output.as_ref()?;
             let assumed = unit.recipe.upstream.get(&link.unit)?.get(name)?;
-            let real = self.outputs.get(&link.unit)?.get(name).unwrap_or(&null);
+            let real = outputs.get(&link.unit)?.get(name).unwrap_or(&null);
             Some(bound::differences(&format!("{}: output.{name}", link.unit), assumed, real, None))
         };
         let mut lines: Vec<_> = unit.links.iter().filter_map(of_link).flatten().collect();
@@ -149,7 +215,7 @@ impl Applier<'_> {
         let recipe = &unit.recipe;
         let mut settings = None;
         if recipe.layout.source.is_some() && (recipe.has_unknown_inputs || !unit.plan.ephemeral_variables.is_empty()) {
-            let real = |path: &Str, assumed: &Value| self.outputs.get(path).unwrap_or(assumed).clone();
+            let real = |path: &Str, assumed: &Value| self.outputs.borrow().get(path).unwrap_or(assumed).clone();
             let outputs = recipe.upstream.iter().map(|(path, assumed)| (path.clone(), real(path, assumed))).collect();
             let reader =
                 Reader::new(&self.stack.base.folder, self.stack.base.machine.clone(), recipe.consulted.clone());

@@ -20,6 +20,7 @@ mod siblings;
 mod terragrunt;
 mod unit;
 mod upstream;
+mod withheld;
 
 use std::rc::Rc;
 

@@ -15,8 +15,8 @@ use super::schedule::{self, Waiter};
 use super::siblings::{BLOCKED, Board, Siblings};
 use super::terragrunt::{Consulted, Need, Outputs, Reader};
 use super::unit::{Recipe, Unit, stored};
-use super::{Link, Progress, Receiver, StackContext, StackPlan, UnitPlan, discover};
-use crate::{Config, Context, Goal, Inputs, Plan, PlanOptions, Proposal, State, StateStore, Statefile};
+use super::{Link, Progress, Receiver, StackContext, StackPlan, UnitPlan, Upstream, discover};
+use crate::{Config, Context, Goal, Inputs, Plan, PlanOptions, Proposal, RemoteStates, State, StateStore, Statefile};
 
 struct Planner<'a> {
     stack: &'a StackContext,
@@ -40,7 +40,8 @@ struct Draft {
 
 /// `inputs` and `options` go to every unit; a `-var` only to those that declare it.
 pub async fn plan(stack: &StackContext, inputs: &Inputs, options: &PlanOptions) -> StackPlan {
-    let reader = Reader::new(&stack.base.folder, stack.base.machine.clone(), Consulted::default());
+    let reader =
+        Reader::new(&stack.base.folder, stack.base.machine.clone(), Consulted::default()).with_upstream(stack.upstream);
     let (units, mut diagnostics) = discover::survey(stack, &reader, inputs);
     let paths: Vec<Str> = units.iter().map(|unit| unit.path().clone()).collect();
 
@@ -54,7 +55,7 @@ pub async fn plan(stack: &StackContext, inputs: &Inputs, options: &PlanOptions) 
     let board = Rc::new(Board { by_place, outputs: vec![Default::default(); paths.len()], paths });
     let planner = Planner { stack, reader, given: inputs, options, board, outside: RefCell::default() };
     let (planner, surveyed) = (&planner, &surveyed);
-    let units = schedule::run(&planner.board.paths, |index, waiter| {
+    let units = schedule::run(&planner.board.paths, stack.base.parallelism, |index, waiter| {
         let work = async move {
             let (unit, store) = surveyed[index].take()?;
             Some(planner.plan_unit(planner.draft(index, unit, store, waiter)).await)
@@ -66,7 +67,7 @@ pub async fn plan(stack: &StackContext, inputs: &Inputs, options: &PlanOptions) 
     if stack.base.interrupt.load(Ordering::Relaxed) {
         diagnostics.push(Diagnostic::error("Interrupted").detail("The stack was not planned to the end."));
     }
-    StackPlan { units, diagnostics }
+    StackPlan { units, diagnostics, upstream: stack.upstream }
 }
 
 impl Planner<'_> {
@@ -109,7 +110,8 @@ impl Planner<'_> {
 
         plan.errored |= diagnostics.has_errors();
         if !plan.errored {
-            let outputs = if is_destroying { state.shared_outputs() } else { plan.shared_outputs() };
+            let takes_stored = is_destroying || self.stack.upstream != Upstream::Planned;
+            let outputs = if takes_stored { state.shared_outputs() } else { plan.shared_outputs() };
             self.board.outputs[siblings.own].get_or_init(|| links::published(unit.path(), &outputs));
         }
         UnitPlan {
@@ -194,7 +196,8 @@ impl Planner<'_> {
             return Err(unit.diagnostics);
         }
         let statefile = Statefile::open(unit.open_store(self.stack).await?, &self.stack.base.workspace).await?;
-        if statefile.state().lineage.is_empty() && self.options.goal != Goal::Destroy {
+        let is_needed = self.options.goal != Goal::Destroy && self.stack.upstream == Upstream::Planned;
+        if statefile.state().lineage.is_empty() && is_needed {
             return Err(Diagnostic::error("Dependency not applied")
                 .at(&need.span)
                 .detail(format!("{} lies outside this stack, and has no state yet.", folder.label))
@@ -221,7 +224,11 @@ impl Planner<'_> {
             return Ok((Plan { errored: !unit.recipe.is_idle, ..self.blank(unit, &state) }, state));
         }
         self.stack.tell(unit.path(), Progress::Planning);
-        let context = Context { remote_states: draft.siblings.clone(), ..self.stack.context_for(&unit.recipe.layout) };
+        let remote_states: Rc<dyn RemoteStates> = match self.stack.upstream {
+            Upstream::Planned => draft.siblings.clone(),
+            Upstream::Stale | Upstream::Mock => Rc::new(draft.siblings.written.clone()),
+        };
+        let context = Context { remote_states, ..self.stack.context_for(&unit.recipe.layout) };
         let (plan, problems) = crate::plan(&context, &unit.config, &unit.inputs, &state, self.options).await;
         diagnostics.extend(problems);
         Ok((plan, state))

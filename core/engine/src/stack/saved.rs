@@ -7,11 +7,18 @@ use serde_bytes::ByteBuf;
 use yuba_lang::{Diagnostic, Diagnostics};
 
 use super::unit::Recipe;
-use super::{Link, StackContext, StackPlan, UnitPlan};
+use super::{Link, StackContext, StackPlan, UnitPlan, Upstream};
 use crate::Plan;
 
 const HEADING: &[u8] = b"yuba stack plan ";
-const VERSION: &[u8] = b"1\n";
+
+/// A comparison says so in the heading, so that no Yuba, however old, takes it for a plan to apply.
+fn version(upstream: Upstream) -> Vec<u8> {
+    match upstream {
+        Upstream::Planned => b"1\n".into(),
+        other => format!("1 {}\n", other.name()).into(),
+    }
+}
 
 #[derive(Serialize, Deserialize)]
 struct SavedUnit {
@@ -39,7 +46,7 @@ impl StackPlan {
             Ok(SavedUnit { plan: unit.plan.to_bytes()?.into(), place, links, recipe })
         };
         let units = self.units.iter().map(save).collect::<Result<Vec<_>, Diagnostic>>()?;
-        let mut bytes = [HEADING, VERSION].concat();
+        let mut bytes = [HEADING, &version(self.upstream)].concat();
         rmp_serde::encode::write_named(&mut bytes, &units).map_err(|error| refuse(format!("{error}.")))?;
         Ok(bytes)
     }
@@ -52,7 +59,8 @@ impl StackPlan {
                 .help("Make a new one with `yuba stack plan -out=FILE`.")
         };
         let rest = bytes.strip_prefix(HEADING).ok_or_else(|| refuse("is not a stack plan that Yuba saved"))?;
-        let body = rest.strip_prefix(VERSION).ok_or_else(|| refuse("is in a format that this Yuba does not know"))?;
+        let opened = Upstream::ALL.into_iter().find_map(|it| Some((it, rest.strip_prefix(&*version(it))?)));
+        let (upstream, body) = opened.ok_or_else(|| refuse("is in a format that this Yuba does not know"))?;
         let saved: Vec<SavedUnit> = rmp_serde::from_slice(body).map_err(|_| refuse("is cut off or damaged"))?;
         let restore = |SavedUnit { plan, place, links, recipe }| {
             let plan = Plan::from_bytes(&plan, name)?;
@@ -61,6 +69,6 @@ impl StackPlan {
             Ok(UnitPlan { path, config, plan, diagnostics, place, links, blocked_by: None, recipe })
         };
         let units = saved.into_iter().map(restore).collect::<Result<_, Diagnostics>>()?;
-        Ok(StackPlan { units, diagnostics: Diagnostics::default() })
+        Ok(StackPlan { units, diagnostics: Diagnostics::default(), upstream })
     }
 }

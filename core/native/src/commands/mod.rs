@@ -91,7 +91,8 @@ fn version(terminal: &Terminal, as_json: bool) -> Ending {
             "provider_selections": {},
         }));
     } else {
-        terminal.say(&format!("Yuba v{own}\nplans as OpenTofu v{OPENTOFU_VERSION}\non {platform}"));
+        // Terragrunt takes the first two words for the engine's kind and version.
+        terminal.say(&format!("OpenTofu v{OPENTOFU_VERSION} compatible: Yuba v{own}\non {platform}"));
     }
     Ok(Exit::Success)
 }

@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use yuba_engine::stack::{self, Progress, StackContext, StackPlan, UnitEvent};
+use yuba_engine::stack::{self, Progress, Rounds, StackContext, StackOutcome, StackPlan, UnitEvent, Upstream};
 use yuba_engine::{Goal, PlanOptions};
-use yuba_lang::Diagnostics;
+use yuba_lang::{Diagnostic, Diagnostics};
 use yuba_report::json::Message;
 use yuba_report::{text, view};
 
-use super::apply::{check_approval, read_saved, show_outputs};
+use super::apply::{check_approval, read_saved, show_outputs, show_weakened};
 use super::plan::{PlanEnding, Run, options};
 use super::rescue::rescue;
 use super::show::open_stack_plan;
@@ -19,10 +19,13 @@ use crate::{Ending, Exit};
 
 pub async fn plan(shell: &Shell, flags: &grammar::StackPlan) -> Ending {
     let options = options(&shell.folder, &flags.aim, &Selection::default())?;
-    let run = Run::start(shell, Access::default(), &flags.running).await?;
-    let plan = plan_and_show(&run, &options).await;
+    let upstream: Upstream = flags.upstream.parse()?;
+    let mut run = Run::start(shell, Access::default(), &flags.running).await?;
+    run.withhold(&flags.result);
+    let plan = plan_and_show(&run, &options, upstream).await;
     run.keep_imports(&flags.result)?;
-    let ending = PlanEnding { is_errored: plan.errored(), has_changes: plan.has_changes(), apply_with: "stack apply" };
+    let apply_with = (upstream == Upstream::Planned).then_some("stack apply");
+    let ending = PlanEnding { is_errored: plan.errored(), has_changes: plan.has_changes(), apply_with };
     ending.finish(shell, &flags.result, || plan.to_bytes())
 }
 
@@ -30,18 +33,35 @@ pub async fn apply(shell: &Shell, flags: &StackApply) -> Ending {
     let options = options(&shell.folder, &flags.aim, &Selection::default())?;
     check_approval(flags.file.is_some() || flags.auto_approve, &flags.running)?;
     let saved = flags.file.as_deref().map(|name| read_saved(shell, name, Content::StackPlan, &options)).transpose()?;
+    flags.approved.check(saved.as_ref())?;
     let run = Run::start(shell, Access { is_applying: true, ..Access::default() }, &flags.running).await?;
     if let Some(saved) = saved {
-        return carry_out(&run, &open_stack_plan(&run.session, &saved)?).await;
+        let Some(outcome) = carry_out(&run, &open_stack_plan(&run.session, &saved)?).await? else {
+            return Ok(Exit::Failure);
+        };
+        // Its approval covers nothing more, and the variables that it was made with may not be at hand.
+        if outcome.has_deferred() {
+            shell.terminal.report(&[Diagnostic::warning("Deferred changes remain")
+                .detail("The saved plan is applied. What it deferred needs a review of its own.")
+                .help("Run `yuba stack plan` again.")]);
+        }
+        return Ok(Exit::Success);
     }
-    let plan = plan_and_show(&run, &options).await;
-    if plan.errored() {
-        return Ok(Exit::Failure);
+    let mut rounds = Rounds::default();
+    loop {
+        let plan = plan_and_show(&run, &options, Upstream::Planned).await;
+        if plan.errored() {
+            return Ok(Exit::Failure);
+        }
+        if plan.has_changes() && !flags.auto_approve {
+            run.approve(options.goal)?;
+        }
+        let Some(outcome) = carry_out(&run, &plan).await? else { return Ok(Exit::Failure) };
+        if !rounds.goes_on(&outcome)? {
+            return Ok(Exit::Success);
+        }
+        shell.terminal.say("\nPlanning what was deferred, now that more is known.\n");
     }
-    if plan.has_changes() && !flags.auto_approve {
-        run.approve(options.goal)?;
-    }
-    carry_out(&run, &plan).await
 }
 
 fn context_of(run: &Run<'_>) -> StackContext {
@@ -54,11 +74,13 @@ fn context_of(run: &Run<'_>) -> StackContext {
     StackContext { on_event, ..StackContext::new(run.session.context.clone(), run.session.stores.clone()) }
 }
 
-async fn plan_and_show(run: &Run<'_>, options: &PlanOptions) -> StackPlan {
+async fn plan_and_show(run: &Run<'_>, options: &PlanOptions, upstream: Upstream) -> StackPlan {
     let terminal = &run.session.shell.terminal;
-    let plan = run.accompany(stack::plan(&context_of(run), &run.inputs, options)).await;
+    let context = StackContext { upstream, ..context_of(run) };
+    let plan = run.accompany(stack::plan(&context, &run.inputs, options)).await;
     let view = view::stack(&plan);
     if terminal.speaks_json() {
+        terminal.send_all(view.comparison.iter().map(Message::comparison));
         for unit in &plan.units {
             terminal.send_all(Message::plan(&unit.plan).into_iter().map(|message| message.in_unit(&unit.path)));
         }
@@ -69,7 +91,8 @@ async fn plan_and_show(run: &Run<'_>, options: &PlanOptions) -> StackPlan {
     plan
 }
 
-async fn carry_out(run: &Run<'_>, plan: &StackPlan) -> Ending {
+/// `None` after a failure, whose cause has been shown.
+async fn carry_out(run: &Run<'_>, plan: &StackPlan) -> Result<Option<StackOutcome>, Diagnostics> {
     let (shell, terminal) = (run.session.shell, &run.session.shell.terminal);
     run.progress.take_summary();
     let outcome = run.accompany(stack::apply(&context_of(run), plan, &run.inputs)).await;
@@ -80,6 +103,9 @@ async fn carry_out(run: &Run<'_>, plan: &StackPlan) -> Ending {
         if let Some(planned) = planned.filter(|_| !unit.diagnostics.is_empty()) {
             terminal.learn(&planned.config, &planned.plan.schemas);
         }
+        if let Some((planned, replanned)) = planned.zip(unit.replanned.as_ref()) {
+            show_weakened(terminal, Some(&unit.path), &planned.plan, replanned);
+        }
         terminal.report(&unit.diagnostics);
         if !unit.is_saved {
             losses.push(rescue(shell, &unit.path, &unit.state, planned.map_or("", |planned| &planned.place)));
@@ -88,11 +114,11 @@ async fn carry_out(run: &Run<'_>, plan: &StackPlan) -> Ending {
     terminal.report(&outcome.diagnostics);
     losses.or_ok(())?;
     if !outcome.succeeded() {
-        return Ok(Exit::Failure);
+        return Ok(None);
     }
     run.announce_completion(plan.units.first().map_or(Goal::Converge, |unit| unit.plan.options.goal));
     for unit in &outcome.units {
-        show_outputs(terminal, Some(&unit.path), &unit.state);
+        show_outputs(terminal, Some(&unit.path), &plan.concealed_state(&unit.path, &unit.state));
     }
-    Ok(Exit::Success)
+    Ok(Some(outcome))
 }

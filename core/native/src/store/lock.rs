@@ -31,7 +31,7 @@ pub struct LockedFile {
     path: PathBuf,
     file: RefCell<File>,
     /// Innermost first.
-    made: Vec<PathBuf>,
+    made: RefCell<Vec<PathBuf>>,
 }
 
 pub fn identity(metadata: &Metadata) -> Identity {
@@ -67,7 +67,7 @@ impl LockedFile {
             return Ok(None);
         }
         let made = path.ancestors().take_while(|step| !step.as_os_str().is_empty() && !step.exists());
-        let made = made.map(Path::to_path_buf).collect();
+        let made = RefCell::new(made.map(Path::to_path_buf).collect());
         fs::create_dir_all(disk::folder_of(path))?;
         let file = File::options().read(true).write(true).create(true).truncate(false).mode(OWNER_ONLY).open(path)?;
         // The last holder may have removed or replaced the file between the opening and the locking.
@@ -132,8 +132,17 @@ impl Drop for LockedFile {
         let Ok(metadata) = self.file.get_mut().metadata() else { return };
         HELD.with_borrow_mut(|held| held.remove(&identity(&metadata)));
         let is_ours = fs::metadata(&self.path).is_ok_and(|now| identity(&now) == identity(&metadata));
-        if is_ours && metadata.len() == 0 && !self.made.is_empty() && fs::remove_file(&self.path).is_ok() {
-            self.made.iter().skip(1).try_for_each(fs::remove_dir).ok();
+        let made = self.made.take();
+        if is_ours && metadata.len() == 0 && !made.is_empty() && fs::remove_file(&self.path).is_ok() {
+            let kept: Vec<_> = made.into_iter().skip(1).skip_while(|folder| fs::remove_dir(folder).is_ok()).collect();
+            // Another unit's lock may still lie in a folder that this one made. The last to leave removes it.
+            for other in HELD.with_borrow(|held| held.values().filter_map(Weak::upgrade).collect::<Vec<_>>()) {
+                let mut made = other.made.borrow_mut();
+                let is_around =
+                    |folder: &&PathBuf| made.last().is_some_and(|last| last != *folder && last.starts_with(folder));
+                let around: Vec<_> = kept.iter().filter(is_around).cloned().collect();
+                made.extend(around);
+            }
         }
     }
 }

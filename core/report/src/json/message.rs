@@ -62,6 +62,10 @@ impl Message {
         self
     }
 
+    pub fn comparison(it: &crate::view::Comparison) -> Message {
+        Message::new("comparison", it.notice.clone(), json!({ "upstream": it.upstream }))
+    }
+
     pub fn version() -> Message {
         let yuba = env!("CARGO_PKG_VERSION");
         Message::new("version", format!("Yuba {yuba}"), json!({ "tofu": OPENTOFU_VERSION, "ui": "1.2", "yuba": yuba }))
@@ -124,6 +128,10 @@ impl Message {
             fields["reason"] = it.why.reason.name().into();
             Message::new("deferred_change", text, fields)
         });
+        let verdicts = plan.policies.iter().map(|it| {
+            let text = format!("{}: Policy {}: {}", it.address, it.name, it.status.name());
+            Message::new("policy_verdict", text, json!({ "policy": super::policy::verdict(it) }))
+        });
         let summary = Summary::of(plan);
         let outputs: BTreeMap<_, _> = (plan.outputs.iter())
             .map(|(name, output)| {
@@ -135,6 +143,7 @@ impl Message {
         drift
             .chain(planned)
             .chain(deferred)
+            .chain(verdicts)
             .chain([Message::summary(&summary, "plan", format!("Plan: {summary}."))])
             .chain(outputs)
             .collect()

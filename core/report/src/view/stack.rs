@@ -19,6 +19,16 @@ pub struct StackView {
     pub graph: Graph,
     /// The stack's own, and every unit's.
     pub diagnostics: Vec<DiagnosticView>,
+    /// Set when the plan only reproduces today's tools, and cannot be applied.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub comparison: Option<Comparison>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Comparison {
+    /// `stale` or `mock`
+    pub upstream: String,
+    pub notice: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -32,8 +42,12 @@ pub struct UnitView {
 pub fn stack(stack: &StackPlan) -> StackView {
     let diagnostics = super::diagnostics(&stack.all_diagnostics(), &Secrets::of_stack(stack));
     let mut view = StackView { diagnostics, graph: graph(stack), ..StackView::default() };
-    for unit in &stack.units {
-        let plan = super::plan(&unit.plan, &unit.config);
+    view.comparison = stack.upstream.notice().map(|notice| Comparison {
+        upstream: stack.upstream.name().into(),
+        notice: format!("For comparison only, and never applied. {notice}"),
+    });
+    for (unit, plan) in stack.units.iter().zip(stack.concealed_plans()) {
+        let plan = super::plan(&plan, &unit.config);
         view.summary += plan.summary;
         view.units.push(UnitView { path: unit.path.to_string(), store: unit.place.clone(), plan });
     }

@@ -67,7 +67,19 @@ impl Sandbox {
         let cloud = Rc::new(RefCell::new(Cloud::default()));
         let providers = Rc::new(SimProviders::new(packs, cloud.clone(), "/"));
         let (files, variables, unknown, environment, proposals, stores, sensitive) = Default::default();
-        Sandbox { files, variables, unknown, environment, proposals, upstream: Upstream::Planned, cloud, stores, sensitive, concealed: RefCell::default(), providers }
+        Sandbox {
+            files,
+            variables,
+            unknown,
+            environment,
+            proposals,
+            upstream: Upstream::Planned,
+            cloud,
+            stores,
+            sensitive,
+            concealed: RefCell::default(),
+            providers,
+        }
     }
 
     /// Plans the whole project as a stack. Nothing is created or stored.

@@ -12,7 +12,7 @@ use yuba_value::{Origin, Str, Type, Value};
 use super::scope::FileScope;
 use super::settings::{Located, Settings, Strategy, merge_dependencies};
 use super::shape::label;
-use super::{Need, Session, paths};
+use super::{Need, Session, Upstream, mocks, paths};
 
 /// How many files may be inside `read_terragrunt_config` at once.
 const DEEPEST_READ: usize = 8;
@@ -134,7 +134,7 @@ impl Session<'_> {
         self.reader.stack.join(&self.name_of(&paths::parent(file)))
     }
 
-    /// Each dependency as expressions see it. One that is disabled or skips its outputs has none.
+    /// Each dependency as expressions see it. One that is disabled or skips its outputs has only its mocks.
     fn with_outputs(
         &self,
         declared: &BTreeMap<Str, Located>,
@@ -143,15 +143,18 @@ impl Session<'_> {
     ) -> Result<BTreeMap<Str, Value>, Diagnostic> {
         let resolve = |(name, block): (&Str, &Located)| {
             let path = block.require("config_path")?;
-            let mut outputs = Value::object([]);
-            if block.flag("enabled")? != Some(false) {
+            let outputs = if block.flag("enabled")? == Some(false) {
+                mocks::when_disabled(block)?
+            } else {
                 let need = self.need(folder, &path.text("config_path")?, block);
-                if block.flag("skip_outputs")? != Some(true) {
-                    let planned = self.outputs.get(&need.unit).cloned();
-                    outputs = planned.unwrap_or_else(|| Value::unknown(Type::Any, Origin::default()));
-                }
+                let given = self.outputs.get(&need.unit);
                 needs.push(need);
-            }
+                match (block.flag("skip_outputs")?, given) {
+                    (Some(true), _) => mocks::when_skipped(block, self.reader.upstream)?,
+                    (_, Some(outputs)) => mocks::over(block, outputs, self.reader.upstream)?,
+                    (_, None) => Value::unknown(Type::Any, Origin::default()),
+                }
+            };
             let fields = [("config_path", path.value), ("name", name.as_str().into()), ("outputs", outputs)];
             Ok((name.clone(), object(fields)))
         };
@@ -173,14 +176,14 @@ fn object<const N: usize>(fields: [(&str, Value); N]) -> Value {
     Value::object(fields.map(|(name, value)| (name.into(), value)))
 }
 
-/// Mock outputs are not even evaluated.
+/// Mock outputs that cannot be evaluated are left out, unless the plan is to show what Terragrunt makes of them.
 fn arguments_of(block: &Block, scope: &FileScope) -> Result<Located, Diagnostics> {
     let mut problems = Diagnostics::default();
-    let used = block.body.attributes.iter().filter(|argument| !argument.name.text.starts_with("mock_outputs"));
-    let value =
-        Value::object(used.filter_map(|argument| {
-            Some((argument.name.text.clone(), problems.keep(evaluate(&argument.value, scope))?))
-        }));
+    let value = Value::object(block.body.attributes.iter().filter_map(|argument| {
+        let (name, value) = (&argument.name.text, evaluate(&argument.value, scope));
+        let is_spare = name == "mock_outputs" && scope.session.reader.upstream == Upstream::Planned;
+        Some((name.clone(), if is_spare { value.ok() } else { problems.keep(value) }?))
+    }));
     problems.or_ok(Located { value, span: block.header.clone() })
 }
 

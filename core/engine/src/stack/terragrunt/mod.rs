@@ -3,6 +3,7 @@
 mod document;
 mod functions;
 mod generate;
+mod mocks;
 mod scope;
 mod settings;
 mod shape;
@@ -18,7 +19,7 @@ use yuba_lang::syntax::{Body, parse_file};
 use yuba_lang::{Diagnostics, Folder, Source, Span};
 use yuba_value::{Str, Value};
 
-use super::paths;
+use super::{Upstream, paths};
 
 pub use generate::Generated;
 pub use settings::{Located, NOT_KNOWN, Settings};
@@ -31,6 +32,7 @@ pub struct Reader {
     machine: Rc<dyn Machine>,
     /// Takes the place of the files and the environment, as far as it goes.
     pinned: Consulted,
+    upstream: Upstream,
     parsed: RefCell<FxHashMap<String, Result<Rc<Body>, Diagnostics>>>,
 }
 
@@ -75,7 +77,11 @@ struct Session<'a> {
 
 impl Reader {
     pub fn new(stack: &Folder, machine: Rc<dyn Machine>, pinned: Consulted) -> Reader {
-        Reader { stack: stack.clone(), machine, pinned, parsed: RefCell::default() }
+        Reader { stack: stack.clone(), machine, pinned, upstream: Upstream::Planned, parsed: RefCell::default() }
+    }
+
+    pub fn with_upstream(self, upstream: Upstream) -> Reader {
+        Reader { upstream, ..self }
     }
 
     /// `unit` is a path from the stack's folder.

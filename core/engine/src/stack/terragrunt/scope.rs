@@ -7,8 +7,8 @@ use yuba_lang::syntax::{Name, Step};
 use yuba_lang::{Diagnostic, Diagnostics, Folder, Scope, Span};
 use yuba_value::{Str, Value};
 
-use super::Session;
 use super::document::step_name;
+use super::{Session, Upstream};
 
 pub(super) struct FileScope<'a> {
     pub session: &'a Session<'a>,
@@ -45,10 +45,14 @@ impl<'a> FileScope<'a> {
             && let Some(outputs) = dependency.get(&part).filter(|_| part == "outputs")
             && let Some(entries) = outputs.entries().filter(|_| outputs.get(&wanted).is_none())
         {
+            let (mocks, help) = match self.session.reader.upstream {
+                Upstream::Planned => ("mock outputs are not used", "Declare it there, with a value that is not null."),
+                _ => ("no mock stands in for it", "Terragrunt's plan fails here too. Plan without `-upstream`."),
+            };
             return Err(Diagnostic::error("Unknown output")
                 .at(&span.to(&output.span))
-                .detail(format!("The dependency \"{name}\" gives no output `{wanted}`, and mock outputs are not used."))
-                .help("Declare it there, with a value that is not null. A disabled or skipped dependency gives none.")
+                .detail(format!("The dependency \"{name}\" gives no output `{wanted}`, and {mocks}."))
+                .help(help)
                 .suggest(&wanted, entries.iter().map(|(name, _)| name)));
         }
         Ok((dependency, taken))
