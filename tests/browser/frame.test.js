@@ -17,6 +17,9 @@ visit("every example opens from the top bar without errors, and one's own work s
   await yuba.write('resource "terraform_data" "mine" {}');
   await yuba.settled();
   for (const [title, subject] of [
+    ["Unknown inputs", /variable/],
+    ["Deferred changes", /count|for_each/],
+    ["Policy", /resource/],
     ["Conditional resources", /\b(if|enabled) += /],
     ["Write-only values", /ephemeral/],
     ["Ignoring drift", /ignore_drift/],

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use yuba_engine::Proposals;
+use yuba_engine::stack::Upstream;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Project {
@@ -14,6 +15,11 @@ pub struct Project {
     pub added_folders: BTreeSet<String>,
     /// Values for root variables, as `TF_VAR_name` would give them.
     pub variables: BTreeMap<String, String>,
+    /// What is planned as unknown, as `-unknown` names it: `NAME` or `NAME.ATTR`.
+    #[serde(default)]
+    pub unknown: BTreeSet<String>,
+    #[serde(default)]
+    pub upstream: Upstream,
     #[serde(default)]
     pub proposals: Proposals,
     /// The simulated cloud and the statefiles, as the sandbox saved them. Only the worker reads it.
@@ -36,7 +42,22 @@ pub fn moved(path: &str, from: &str, to: &str) -> String {
     within(path, from).map_or_else(|| path.to_owned(), |rest| format!("{to}{rest}"))
 }
 
+/// The variable that `NAME`, `NAME.ATTR` or `NAME["KEY"]` is part of.
+pub fn variable_of(input: &str) -> &str {
+    input.split(['.', '[']).next().unwrap_or(input)
+}
+
 impl Project {
+    /// Whether any part of the variable is planned as unknown.
+    pub fn is_unknown(&self, name: &str) -> bool {
+        self.unknown.iter().any(|input| variable_of(input) == name)
+    }
+
+    pub fn set_unknown(&mut self, name: &str, is_unknown: bool) {
+        self.unknown.retain(|input| variable_of(input) != name);
+        self.unknown.extend(is_unknown.then(|| name.to_owned()));
+    }
+
     /// Each folder with the paths of the files directly in it.
     pub fn folders(&self) -> BTreeMap<&str, Vec<&str>> {
         let mut folders: BTreeMap<_, _> = self.added_folders.iter().map(|path| (path.as_str(), Vec::new())).collect();

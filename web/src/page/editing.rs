@@ -5,6 +5,7 @@ use std::rc::Rc;
 use gloo::timers::callback::Timeout;
 use yew::html::Scope;
 use yuba_engine::Proposals;
+use yuba_engine::stack::Upstream;
 use yuba_report::view::Place;
 
 use super::{App, Message, Reveal};
@@ -18,6 +19,8 @@ const PAUSE_MILLISECONDS: u32 = 200;
 pub enum Edit {
     Text { path: String, text: String },
     Variable { name: String, value: String },
+    Unknown { name: String, is_unknown: bool },
+    Upstream(Upstream),
     Proposals(Proposals),
     AddFile(String),
     AddFolder(String),
@@ -29,6 +32,7 @@ impl App {
     pub(super) fn edit(&mut self, link: &Scope<App>, edit: Edit) {
         // Undoing after further edits would lose those.
         self.undo = None;
+        self.bindings.clear();
         self.notice.take_if(|notice| !notice.is_error);
         if let Edit::Delete(path) = &edit {
             self.tell(format!("Deleted {path}."));
@@ -39,6 +43,8 @@ impl App {
             Edit::Text { path, text } => _ = project.files.insert(path, text),
             Edit::Variable { name, value } if value.is_empty() => _ = project.variables.remove(&name),
             Edit::Variable { name, value } => _ = project.variables.insert(name, value),
+            Edit::Unknown { name, is_unknown } => project.set_unknown(&name, is_unknown),
+            Edit::Upstream(upstream) => project.upstream = upstream,
             Edit::Proposals(proposals) => project.proposals = proposals,
             Edit::AddFile(path) => {
                 project.files.entry(path.clone()).or_default();

@@ -20,8 +20,9 @@ impl Ephemeral {
 
     /// Forgets the names that hold no value and are now declared as ordinary variables.
     pub fn release(&mut self, variables: &[Variable], project: &Project) {
-        for variable in
-            variables.iter().filter(|each| !each.is_ephemeral && !project.variables.contains_key(&each.name))
+        for variable in variables
+            .iter()
+            .filter(|each| !each.is_ephemeral && !each.units.is_empty() && !project.variables.contains_key(&each.name))
         {
             self.0.remove(&variable.name);
         }

@@ -6,8 +6,11 @@ use super::editor::prose;
 use super::source::Source;
 
 /// Each with its file's name, its title and what it shows.
-const EXAMPLES: [(&str, &str, &str); 5] = [
+const EXAMPLES: [(&str, &str, &str); 8] = [
     ("three-tier", "Three statefiles", "One edit to a network, planned through a database and an app."),
+    ("unknown-inputs", "Unknown inputs", "Approve a plan before a value is known. Apply does no more than it showed."),
+    ("deferral", "Deferred changes", "An unknown `count` or `for_each` waits for a later plan."),
+    ("policy", "Policy", "Rules that pass, fail, or stay undecided until a value is known."),
     ("enabled", "Conditional resources", "`enabled` or `if` in place of `count = x ? 1 : 0`."),
     ("write-only", "Write-only values", "A password that reaches the cloud, and no plan or statefile."),
     ("ignore-drift", "Ignoring drift", "Scaling done in the console stays. An edit to the code still applies."),

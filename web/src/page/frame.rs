@@ -9,7 +9,7 @@ use super::graph::GraphPane;
 use super::notice::Notices;
 use super::packs::PacksDialog;
 use super::plan::PlanPane;
-use super::{App, Freshness, Menu, Message, PackMessage, Pane, Stage, counted, examples, hint, proposals};
+use super::{App, Freshness, Menu, Message, PackMessage, Pane, Stage, binding, counted, examples, hint, proposals};
 
 const PANES: [(Pane, &str); 3] = [(Pane::Editor, "Editor"), (Pane::Graph, "Graph"), (Pane::Plan, "Plan")];
 
@@ -94,6 +94,7 @@ impl App {
                         errors={errors.clone()}
                         failure={self.failure.clone()}
                         selection={self.selection.clone()}
+                        upstream={self.project.upstream}
                         can_apply={self.can_apply()}
                         is_applying={self.stage == Stage::Applying}
                         send={link.callback(|message: Message| message)}
@@ -147,6 +148,10 @@ impl App {
             <>
                 <Dialog name="Examples" is_open={self.menu == Some(Menu::Examples)} on_close={on_close.clone()}>
                     { examples::list(self.source.as_ref().map(|(source, _)| source), self.is_unsaved) }
+                </Dialog>
+                <Dialog name="Values for this apply" is_open={self.menu == Some(Menu::Bindings)}
+                    on_close={on_close.clone()}>
+                    { for self.last_good.iter().map(|planned| binding::form(planned, &self.bindings, &send)) }
                 </Dialog>
                 <Dialog name="Proposals" is_open={wanted.is_some()} {on_close}>
                     { proposals::switches(&self.project.proposals, wanted.flatten(), &send) }

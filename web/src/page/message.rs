@@ -3,6 +3,7 @@
 use yuba_engine::Proposal;
 use yuba_report::view::Place;
 
+use super::binding::BindingMessage;
 use super::{Edit, PackMessage, Pane, Selection};
 use crate::Project;
 use crate::protocol::{CloudEdit, Job, Reply};
@@ -16,6 +17,7 @@ pub enum Message {
     Packs(PackMessage),
     PlanNow,
     Apply,
+    Binding(BindingMessage),
     Reset,
     StartEmpty,
     Undo,
@@ -28,10 +30,11 @@ pub enum Message {
     ShowMenu(Option<Menu>),
 }
 
-/// A dialog that the top bar opens.
+/// A dialog.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Menu {
     Examples,
+    Bindings,
     /// With the one that an error asked for.
     Proposals(Option<Proposal>),
 }

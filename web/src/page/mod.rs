@@ -3,6 +3,7 @@
 
 mod applying;
 mod autosave;
+mod binding;
 mod chores;
 mod dialog;
 mod editing;
@@ -33,7 +34,7 @@ use yew::{Component, Context, Html};
 use yuba_report::view::DiagnosticView;
 
 use crate::Project;
-use crate::protocol::Planned;
+use crate::protocol::{Bindings, Planned};
 use chores::Chore;
 use editing::Edit;
 use message::{Menu, Message};
@@ -53,6 +54,8 @@ pub struct App {
     project: Rc<Project>,
     is_unsaved: bool,
     ephemeral: ephemeral::Ephemeral,
+    /// What has been typed for the unbound inputs. It is saved only once an apply has taken it.
+    bindings: Bindings,
     /// The project as it was before the delete, reset, fresh start or change to the cloud that the notice tells of.
     undo: Option<Rc<Project>>,
     /// The project that the worker is planning.
@@ -128,6 +131,7 @@ impl Component for App {
             project: Rc::default(),
             is_unsaved: false,
             ephemeral: Default::default(),
+            bindings: Bindings::new(),
             undo: None,
             planning: None,
             pause: None,

@@ -7,7 +7,7 @@ use yuba_report::view::DiagnosticView;
 
 use super::autosave::Autosave;
 use super::source::Source;
-use super::{App, Message, Notice, Pane, Reveal, Stage, hint};
+use super::{App, Menu, Message, Notice, Pane, Reveal, Stage, hint};
 use crate::Project;
 
 impl App {
@@ -77,6 +77,9 @@ impl App {
     /// Takes another project in this one's place.
     pub(super) fn adopt(&mut self, project: Rc<Project>) {
         (self.project, self.stage, self.failure) = (project, Stage::Editing, None);
+        // Values asked for one plan must not bind another.
+        self.bindings.clear();
+        self.menu.take_if(|menu| *menu == Menu::Bindings);
         self.keep_a_file_open();
         self.work_if_due();
     }

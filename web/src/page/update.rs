@@ -29,6 +29,7 @@ impl App {
                 self.work_if_due();
             }
             Message::Apply => self.apply(),
+            Message::Binding(message) => self.handle_binding(message),
             Message::Reset => self.open(link),
             Message::StartEmpty => self.start_empty(),
             Message::Undo => self.undo(),

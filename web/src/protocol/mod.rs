@@ -37,7 +37,7 @@ pub enum Job {
     },
     Plan(Project),
     /// The simulation is seeded, so planning the same project again gives the very plan that was on show.
-    Apply(Project),
+    Apply(Project, Bindings),
     EditCloud {
         world: String,
         /// `ADDRESS` or `UNIT:ADDRESS`

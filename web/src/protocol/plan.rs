@@ -1,7 +1,11 @@
 //! A plan, with all that the panes draw beside it.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
-use yuba_report::view::{CloudView, StackView, StateView};
+use yuba_report::view::{CloudView, StackView, StateView, UnknownInputView};
+
+use crate::project::variable_of;
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Planned {
@@ -17,11 +21,24 @@ pub struct Planned {
     pub sends_write_only: Vec<(String, String)>,
     /// Likewise of each that has a coupled pair. The stack's view leaves out those that do not change.
     pub coupled: Vec<(String, String)>,
+    pub awaited: Vec<Awaited>,
+    /// Whether errors kept the plan from being made.
     pub errored: bool,
+    /// Whether its only errors are failed policies. Such a plan is worth reading, but is never applied.
+    pub breaks_policy: bool,
+}
+
+/// What a deferred block waits for.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Awaited {
+    pub unit: String,
+    pub block: String,
+    /// Such as `var.zones`.
+    pub names: BTreeSet<String>,
 }
 
 /// A root variable that no upstream unit supplies.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Variable {
     pub name: String,
     pub description: String,
@@ -32,9 +49,31 @@ pub struct Variable {
 }
 
 impl Planned {
+    /// The unknown inputs that no upstream unit will supply.
+    pub fn unbound(&self) -> impl Iterator<Item = &UnknownInputView> {
+        self.stack.units.iter().flat_map(|unit| &unit.plan.unknown_inputs).filter(|input| !input.is_upstream)
+    }
+
+    pub fn unbound_variables(&self) -> BTreeSet<&str> {
+        self.unbound().map(|input| variable_of(&input.name)).collect()
+    }
+
+    /// Whether some unit takes an output of another.
+    pub fn is_stack(&self) -> bool {
+        let graph = &self.stack.graph;
+        graph.edges.iter().any(|edge| graph.nodes[edge.from].lane != graph.nodes[edge.to].lane)
+    }
+
     /// Whether an apply would change no object, but store what `ignore_drift` compares later edits with.
     pub fn only_records(&self) -> bool {
         !self.has_changes() && self.stack.units.iter().any(|unit| unit.plan.records_baseline)
+    }
+
+    pub fn can_be_applied(&self) -> bool {
+        // With everything deferred, binding the inputs is still the way forward.
+        let awaits_binding = self.deferred() > 0 && self.unbound().next().is_some();
+        let is_barred = self.breaks_policy || self.stack.comparison.is_some();
+        (self.has_changes() || self.only_records() || awaits_binding) && !is_barred
     }
 
     pub fn deferred(&self) -> usize {

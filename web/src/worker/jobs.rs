@@ -12,7 +12,7 @@ pub async fn run(sandbox: &mut Sandbox, job: Job) -> Reply {
     let reply = match job {
         Job::Open { name, text } => open::run(sandbox, &name, &text).await,
         Job::Plan(project) => plan::run(sandbox, project).await,
-        Job::Apply(project) => apply::run(sandbox, project).await,
+        Job::Apply(project, bindings) => apply::run(sandbox, project, bindings).await,
         Job::EditCloud { world, place, edit } => match restore(sandbox, &world) {
             Ok(()) => Ok(cloud::edit(sandbox, &place, edit).await),
             Err(problem) => Err(problem),
@@ -35,6 +35,7 @@ fn restore(sandbox: &mut Sandbox, world: &str) -> Result<(), Diagnostic> {
 
 pub(super) fn take_up(sandbox: &mut Sandbox, project: Project) -> Result<(), Diagnostic> {
     (sandbox.files, sandbox.variables, sandbox.proposals) = (project.files, project.variables, project.proposals);
+    (sandbox.unknown, sandbox.upstream) = (project.unknown, project.upstream);
     restore(sandbox, &project.world)
 }
 

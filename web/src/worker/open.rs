@@ -12,16 +12,20 @@ use crate::protocol::Reply;
 
 pub async fn run(sandbox: &mut Sandbox, name: &str, text: &str) -> Result<Reply, Diagnostic> {
     let scenario = Scenario::parse(name, text)?;
-    (sandbox.variables, sandbox.proposals) = Default::default();
+    (sandbox.variables, sandbox.proposals, sandbox.unknown, sandbox.upstream) = Default::default();
     let played = sandbox.load(&scenario).await;
     let problems = played.iter().flat_map(|step| errors(&step.diagnostics)).collect();
     let first_file = scenario.steps.iter().find_map(|step| match step {
         Step::Write { path, .. } if path.ends_with(".tf") => Some(path.clone()),
         _ => None,
     });
+    // What an apply has bound is no longer unknown.
+    let last_plan = last_run(&scenario).filter(|run| !run.applies);
     let project = Project {
         variables: last_run(&scenario).map(given_variables).unwrap_or_default(),
         proposals: last_run(&scenario).and_then(|run| run.proposals.clone()).unwrap_or_default(),
+        unknown: last_plan.iter().flat_map(|run| &run.unknown).map(ToString::to_string).collect(),
+        upstream: last_plan.and_then(|run| run.upstream).unwrap_or_default(),
         description: scenario.description,
         files: sandbox.files.clone(),
         world: sandbox.save(),
@@ -30,7 +34,7 @@ pub async fn run(sandbox: &mut Sandbox, name: &str, text: &str) -> Result<Reply,
     Ok(Reply::Opened { project, first_file, problems })
 }
 
-/// The page plans on from where the scenario ends, so it takes over this run's `-var` values and proposals.
+/// The page plans on from where the scenario ends, so it takes over this run's options.
 fn last_run(scenario: &Scenario) -> Option<&Run> {
     scenario.steps.iter().rev().find_map(|step| match step {
         Step::Run(run) => Some::<&Run>(run),

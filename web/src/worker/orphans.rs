@@ -17,9 +17,10 @@ pub async fn find(sandbox: &Sandbox, plan: &StackPlan) -> Vec<(String, StateView
     let (no_config, _) = yuba_engine::load(&context, &Inputs::default());
     let mut orphans = Vec::new();
     for (place, text) in statefiles {
-        if let Ok(state) = State::from_json(text.as_bytes(), &place)
+        if let Ok(mut state) = State::from_json(text.as_bytes(), &place)
             && !state.instances.is_empty()
         {
+            sandbox.conceal(&place, &mut state);
             // Without a schema an object is still listed, but its attributes are withheld.
             let schemas = yuba_engine::schemas_of(&context, &no_config, &state).await.unwrap_or_default();
             orphans.push((place, view::state(&state, &schemas)));

@@ -1,18 +1,19 @@
 //! Plans a project, and redacts what comes of it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use yuba_engine::stack::{Receiver, StackPlan};
+use yuba_engine::stack::{Receiver, StackPlan, UnitPlan};
 use yuba_engine::{Change, Note, PlanOptions};
 use yuba_lang::Diagnostic;
-use yuba_report::view;
-use yuba_sim::Sandbox;
+use yuba_report::view::{self, POLICY_FAILED, StackView};
+use yuba_sim::{Sandbox, UnitState};
 
 use super::jobs::take_up;
 use super::wording::adapt_to_page;
 use super::{cloud, order, orphans};
 use crate::Project;
-use crate::protocol::{Planned, Reply, Variable};
+use crate::project::variable_of;
+use crate::protocol::{Awaited, Planned, Reply, Variable};
 
 pub async fn run(sandbox: &mut Sandbox, project: Project) -> Result<Reply, Diagnostic> {
     take_up(sandbox, project)?;
@@ -22,22 +23,44 @@ pub async fn run(sandbox: &mut Sandbox, project: Project) -> Result<Reply, Diagn
     // Whatever keeps a state from being read is among the plan's errors too.
     let (stored, _) = sandbox.states().await;
     let stored: BTreeMap<_, _> = stored.iter().map(|unit| (&unit.path, unit)).collect();
-    let state = |path| stored.get(path).map(|unit| view::state(&unit.state, &unit.schemas)).unwrap_or_default();
+    let redact = |unit: &&UnitState| {
+        let mut state = plan.concealed_state(&unit.path, &unit.state);
+        sandbox.conceal(&unit.place, &mut state);
+        view::state(&state, &unit.schemas)
+    };
+    let state = |path| stored.get(path).map(redact).unwrap_or_default();
     let mut stack = view::stack(&plan);
     order::sort_changes(&mut stack);
     stack.diagnostics.iter_mut().for_each(adapt_to_page);
     // A project without units is only empty, and must not keep the last plan on show.
     let is_empty = plan.units.is_empty() && !stack.diagnostics.iter().any(|problem| problem.is_error);
+    let breaks_policy = only_breaks_policy(&stack);
     Ok(Reply::Planned(Planned {
         stack,
         cloud,
         orphans: orphans::find(sandbox, &plan).await,
         states: plan.units.iter().map(|unit| state(&unit.path)).collect(),
-        variables: variables(&plan),
+        variables: variables(&plan, &sandbox.unknown),
         sends_write_only: instances_where(&plan, |change| !change.write_only.is_empty()),
         coupled: instances_where(&plan, |change| change.notes.iter().any(|note| matches!(note, Note::Coupled { .. }))),
-        errored: plan.errored() && !is_empty,
+        awaited: plan.units.iter().flat_map(awaited).collect(),
+        errored: plan.errored() && !is_empty && !breaks_policy,
+        breaks_policy,
     }))
+}
+
+fn only_breaks_policy(stack: &StackView) -> bool {
+    let mut errors = stack.diagnostics.iter().filter(|problem| problem.is_error).peekable();
+    errors.peek().is_some() && errors.all(|error| error.summary == POLICY_FAILED)
+}
+
+fn awaited(unit: &UnitPlan) -> impl Iterator<Item = Awaited> {
+    let mut by_block = BTreeMap::<_, BTreeSet<_>>::new();
+    for deferred in &unit.plan.deferred {
+        let names = deferred.why.awaited.iter().map(ToString::to_string);
+        by_block.entry(deferred.change.address.block().to_string()).or_default().extend(names);
+    }
+    by_block.into_iter().map(|(block, names)| Awaited { unit: unit.path.to_string(), block, names })
 }
 
 /// The unit and address of each instance whose change passes the test.
@@ -47,7 +70,7 @@ fn instances_where(plan: &StackPlan, test: fn(&Change) -> bool) -> Vec<(String, 
     passing.map(|(unit, change)| (unit.path.to_string(), change.address.to_string())).collect()
 }
 
-fn variables(plan: &StackPlan) -> Vec<Variable> {
+fn variables(plan: &StackPlan, unknown: &BTreeSet<String>) -> Vec<Variable> {
     let mut variables = BTreeMap::new();
     // Which of a blocked unit's variables come from upstream is not known.
     for unit in plan.units.iter().filter(|unit| unit.blocked_by.is_none()) {
@@ -68,5 +91,12 @@ fn variables(plan: &StackPlan) -> Vec<Variable> {
             variable.is_ephemeral |= declared.ephemeral;
         }
     }
-    variables.into_values().collect()
+    let mut variables: Vec<Variable> = variables.into_values().collect();
+    // An unknown whose declaration is gone keeps its row, or it could not be switched off.
+    for name in unknown.iter().map(|input| variable_of(input)) {
+        if !variables.iter().any(|variable| variable.name == name) {
+            variables.push(Variable { name: name.to_owned(), is_secret: true, ..Variable::default() });
+        }
+    }
+    variables
 }

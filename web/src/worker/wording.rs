@@ -23,3 +23,10 @@ pub fn adapt_to_page(problem: &mut DiagnosticView) {
         }
     }
 }
+
+/// At apply, the only values that can be given are those that the page asks for.
+pub fn adapt_to_apply(problem: &mut DiagnosticView) {
+    if problem.help.contains("-var=") {
+        problem.help = "Press Apply again, and give it a value.".into();
+    }
+}

@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use web_sys::HtmlInputElement;
 use yew::prelude::*;
 use yuba_report::view::DiagnosticView;
 
+use super::variables::Variables;
 use crate::Project;
-use crate::page::{Edit, Menu, Message, PackMessage, counted, unit_name};
-use crate::protocol::{Planned, Variable, is_about_a_pack, missing_proposal};
+use crate::page::{Menu, Message, PackMessage, counted};
+use crate::protocol::{Planned, is_about_a_pack, missing_proposal};
 
 /// More would bury the first ones, which are usually the cause.
 const MAX_PROBLEMS: usize = 50;
@@ -39,7 +39,7 @@ pub fn Drawer(Props { project, planned, send }: &Props) -> Html {
                     }
                 </ul>
             </details>
-            { variables(project, planned, send) }
+            <Variables project={project.clone()} planned={planned.clone()} {send} />
         </div>
     }
 }
@@ -81,39 +81,4 @@ pub fn prose(text: &str) -> Html {
         _ => html! { <code>{ part }</code> },
     };
     text.split('`').enumerate().map(part).collect()
-}
-
-fn variables(project: &Project, planned: &Planned, send: &Callback<Message>) -> Html {
-    let field = |variable: &Variable| {
-        let name = variable.name.clone();
-        let value = project.variables.get(&name).cloned().unwrap_or_default();
-        let oninput = send.reform(move |event: InputEvent| {
-            let value = event.target_unchecked_into::<HtmlInputElement>().value();
-            Message::Edit(Edit::Variable { name: name.clone(), value })
-        });
-        let units: Vec<&str> = variable.units.iter().map(|path| unit_name(path)).collect();
-        html! {
-            <label key={variable.name.clone()}>
-                <span>
-                    <code>{ &variable.name }</code>
-                    <small>{ units.join(", ") }{ for variable.is_ephemeral.then_some("; not saved") }</small>
-                </span>
-                <input type={if variable.is_secret { "password" } else { "text" }} {value} {oninput}
-                    aria-label={variable.name.clone()} placeholder={variable.description.clone()}
-                    autocapitalize="off" autocomplete="off" spellcheck="false" />
-            </label>
-        }
-    };
-    let given = planned.variables.iter().filter(|variable| project.variables.contains_key(&variable.name)).count();
-    html! {
-        <details hidden={planned.variables.is_empty()}>
-            <summary>
-                { "Variables" }<span class="tally">{ format!("{given} of {} set here", planned.variables.len()) }</span>
-            </summary>
-            <div class="variables">
-                <div>{ for planned.variables.iter().map(field) }</div>
-                <p>{ "Like TF_VAR_name, a value here overrides a default and gives way to a .tfvars file." }</p>
-            </div>
-        </details>
-    }
 }

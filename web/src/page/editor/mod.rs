@@ -3,6 +3,7 @@
 mod codemirror;
 mod drawer;
 mod files;
+mod variables;
 
 use std::rc::Rc;
 

@@ -9,6 +9,7 @@ use yuba_report::view::{Action, Node, NodeKind};
 use super::layout::Shape;
 use super::marks::Mark;
 use crate::page::{action_name, counted};
+use crate::protocol::Awaited;
 
 const MAX_LABEL_CHARACTERS: usize = 44;
 /// Labels are monospaced, so their width is known without measuring. See `.node text` in graph.css.
@@ -30,7 +31,7 @@ pub struct Face {
     pub label: String,
     /// What happens to a resource. Variables and outputs, which are drawn small, have none.
     pub caption: Option<String>,
-    /// The condition that is false.
+    /// The condition that is false, or what a deferred node waits for.
     pub condition: Option<String>,
     pub marks: BTreeSet<Mark>,
     pub absence: Option<Absence>,
@@ -80,6 +81,14 @@ impl Face {
             marks,
             absence,
         }
+    }
+
+    pub fn awaiting(self, awaited: Option<&Awaited>) -> Face {
+        let line = awaited.and_then(|Awaited { names, .. }| {
+            let rest = if names.len() > 1 { format!(" +{}", names.len() - 1) } else { String::new() };
+            Some(format!("awaits {}{rest}", shortened(names.first()?)))
+        });
+        Face { condition: self.condition.or(line), ..self }
     }
 
     pub fn mark_words(&self) -> Vec<&'static str> {

@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use yuba_report::view::{Node, Proposal};
+use yuba_report::view::{Node, PolicyStatus, Proposal};
 
 use crate::protocol::Planned;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Mark {
+    Policy(PolicyStatus),
     Shorthand,
     KeptDrift,
     Pair,
@@ -18,6 +19,9 @@ impl Mark {
     /// The style class, the word on the node, and its meaning in the legend.
     pub fn wording(self) -> (&'static str, &'static str, &'static str) {
         match self {
+            Mark::Policy(PolicyStatus::Pass) => ("pass", "passes", "every policy"),
+            Mark::Policy(PolicyStatus::Undecided) => ("undecided", "undecided", "a policy awaits a value"),
+            Mark::Policy(PolicyStatus::Fail) => ("fail", "fails", "a policy"),
             Mark::Shorthand => ("proposal", "shorthand", "proposal enabled-shorthand"),
             Mark::KeptDrift => ("proposal", "kept drift", "proposal ignore-drift"),
             Mark::Pair => ("proposal", "pair", "proposal coupled-attributes"),
@@ -62,6 +66,6 @@ impl<'a> Marks<'a> {
     pub fn on(&self, unit: &str, node: &Node) -> BTreeSet<Mark> {
         let of_instances = node.instances.iter().filter_map(|(address, _)| self.0.get(&(unit, address.as_str())));
         let of_block = node.switch.as_ref().and_then(|switch| Mark::of(switch.proposal?));
-        of_instances.flatten().copied().chain(of_block).collect()
+        of_instances.flatten().copied().chain(of_block).chain(node.policy.map(Mark::Policy)).collect()
     }
 }

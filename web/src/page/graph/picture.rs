@@ -31,7 +31,8 @@ impl Picture {
         let (graph, marks) = (trimmed(&planned.stack.graph), Marks::of(planned));
         let face = |node: &Node| {
             let unit = &planned.stack.units[node.lane];
-            Face::of(node, marks.on(&unit.path, node), unit.plan.errored)
+            let awaited = planned.awaited.iter().find(|it| it.unit == unit.path && it.block == node.address);
+            Face::of(node, marks.on(&unit.path, node), unit.plan.errored).awaiting(awaited)
         };
         let faces: Vec<Face> = graph.nodes.iter().map(face).collect();
         let shapes: Vec<Shape> = graph.nodes.iter().zip(&faces).map(|(node, face)| face.shape(node)).collect();
@@ -109,7 +110,7 @@ impl Picture {
         html! {
             <g {class} role="button" tabindex="0" aria-label={description.clone()} aria-description={marks}
                 {onclick} {onkeydown}>
-                <title>{ description }</title>
+                <title>{ description }{ for node.deferred_because.iter().map(|why| format!(", because {why}")) }</title>
                 { rectangle("box", area, if face.caption.is_none() { area.height / 2.0 } else { 7.0 }) }
                 { writing(face, area) }
             </g>

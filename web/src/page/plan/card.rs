@@ -3,6 +3,7 @@
 use web_sys::Element;
 use yew::prelude::*;
 use yuba_report::text::{Line, Style};
+use yuba_report::view::PolicyStatus;
 
 const PAGE_LENGTH: usize = 100;
 
@@ -17,6 +18,8 @@ pub struct CardProps {
     pub remark: String,
     #[prop_or_default]
     pub is_guess: bool,
+    #[prop_or_default]
+    pub verdict: Option<PolicyStatus>,
     #[prop_or_default]
     pub starts_open: bool,
     #[prop_or_default]
@@ -42,6 +45,9 @@ pub fn Card(props: &CardProps) -> Html {
                 }
                 <code>{ &props.title }</code>
                 <span class="remark">{ &props.remark }</span>
+                if let Some(status) = props.verdict.map(PolicyStatus::name) {
+                    <span class={classes!("badge", status)}>{ format!("policy: {status}") }</span>
+                }
                 if props.is_guess {
                     <span class="badge guess" title="The simulation guesses how this type behaves">{ "guess" }</span>
                 }

@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 use yuba_report::text::{Fold, change_lines, symbol};
-use yuba_report::view::{Action, ChangeView, Field, NoteView, Shape};
+use yuba_report::view::{Action, ChangeView, Field, NoteView, Shape, VerdictView};
 
 use super::card::{Card, listing};
-use super::secrets;
+use super::{policy, secrets};
 use crate::page::editor::prose;
 use crate::page::{action_name, proposals};
 
@@ -30,15 +30,21 @@ pub(super) fn notes(notes: &[NoteView]) -> Html {
     }
 }
 
-pub(super) fn card(change: &ChangeView, is_deferred: bool, starts_open: bool, is_selected: bool) -> Html {
-    let shown = Rc::new(change.clone());
+pub(super) fn card(
+    change: &ChangeView,
+    verdicts: Vec<VerdictView>,
+    is_deferred: bool,
+    starts_open: bool,
+    is_selected: bool,
+) -> Html {
+    let (shown, verdict) = (Rc::new(change.clone()), policy::worst(&verdicts));
     let (tone, symbol) =
         if is_deferred { ("deferred", "") } else { (action_name(change.action), symbol(change.action)) };
     html! {
         <Card key={format!("{} {}", change.address, change.headline)} {tone}
             {symbol} title={change.address.clone()} remark={change.headline.clone()}
-            is_guess={change.is_guess} {starts_open} {is_selected}
-            body={move |()| html! { <ChangeDiff change={shown.clone()} /> }} />
+            is_guess={change.is_guess} {verdict} {starts_open} {is_selected}
+            body={move |()| html! { <>{ policy::list(&verdicts, false) }<ChangeDiff change={shown.clone()} /></> }} />
     }
 }
 

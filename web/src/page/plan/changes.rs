@@ -5,12 +5,12 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 use yuba_report::text::output_lines;
-use yuba_report::view::{ChangeView, Proposal, Summary, UnitView};
+use yuba_report::view::{ChangeView, Proposal, Summary, UnitView, VerdictView};
 
-use super::TabProps;
 use super::card::{Card, Paged, listing};
 use super::change::{card, is_kept, notes};
-use crate::page::editor::problem;
+use super::{TabProps, policy};
+use crate::page::editor::{problem, prose};
 use crate::page::{Message, Selection, counted, proposals, unit_name};
 use crate::protocol::Planned;
 
@@ -22,11 +22,11 @@ const MAX_WARNINGS: usize = 20;
 #[component]
 pub(super) fn Changes(TabProps { planned, selection, send }: &TabProps) -> Html {
     let units = planned.stack.units.iter().enumerate();
-    let told = units.filter(|(_, unit)| unit.plan.has_changes || !unit.plan.changes.is_empty() || has_drift(unit));
+    let told = units.filter(|(_, unit)| has_news(unit));
     let told: Vec<Html> = told.map(|(index, _)| unit(planned, index, selection)).collect();
     html! {
         <>
-            if planned.has_changes() {
+            if planned.has_changes() || planned.deferred() > 0 {
                 { summary(planned) }
             } else if !planned.errored {
                 <div class={classes!("empty", (!told.is_empty()).then_some("brief"))}>
@@ -34,6 +34,7 @@ pub(super) fn Changes(TabProps { planned, selection, send }: &TabProps) -> Html 
                     <p>{ why_no_changes(planned) }</p>
                 </div>
             }
+            { unbound(planned) }
             { warnings(planned, send) }
             { for told }
             { guesses(planned) }
@@ -80,8 +81,20 @@ fn guesses(planned: &Planned) -> Html {
     }
 }
 
-fn has_drift(unit: &UnitView) -> bool {
-    !unit.plan.drift.is_empty()
+fn has_news(UnitView { plan, .. }: &UnitView) -> bool {
+    plan.has_changes || !plan.changes.is_empty() || !plan.drift.is_empty() || !plan.deferred.is_empty()
+}
+
+fn unbound(planned: &Planned) -> Html {
+    let inputs: BTreeSet<_> = planned.unbound().map(|input| format!("`var.{}` ({})", input.name, input.ty)).collect();
+    html! {
+        if !inputs.is_empty() {
+            <p class="unbound">
+                <strong>{ "Unbound: " }</strong>{ prose(&Vec::from_iter(inputs).join(", ")) }
+                { ". Apply asks for the values, and does no more than this plan shows." }
+            </p>
+        }
+    }
 }
 
 fn summary(planned: &Planned) -> Html {
@@ -91,7 +104,8 @@ fn summary(planned: &Planned) -> Html {
     let tile = |(tone, verb, count): (&'static str, &str, usize)| {
         html! { <li class={if count == 0 { "none" } else { tone }}><b>{ count }</b>{ format!(" to {verb}") }</li> }
     };
-    let units = planned.stack.units.iter().filter(|unit| unit.plan.has_changes).count();
+    let units =
+        planned.stack.units.iter().filter(|unit| unit.plan.has_changes || !unit.plan.deferred.is_empty()).count();
     html! {
         <div class="summary">
             <ul>{ for usual.into_iter().chain(rare).map(tile) }</ul>
@@ -118,43 +132,54 @@ fn unit(planned: &Rc<Planned>, index: usize, selection: &Option<Selection>) -> H
     let (kept, acting): (Vec<_>, Vec<_>) = plan.changes.iter().partition(|change| is_kept(change));
     // A kept object's own card says what changed outside, so the card of its drift starts folded.
     let told: Rc<BTreeSet<String>> = Rc::new(kept.iter().map(|change| change.address.clone()).collect());
-    let section = |heading: Option<&'static str>, changes: Vec<&ChangeView>, is_deferred: bool| {
-        let changes: Vec<ChangeView> = changes.into_iter().cloned().collect();
-        let (length, selected, told) = (changes.len(), selected.clone(), told.clone());
-        let item = move |number: usize| {
-            let change = &changes[number];
-            let is_selected = selected.as_ref().is_some_and(|block| block.instances.contains(&change.address));
-            card(change, is_deferred, starts_open && (is_kept(change) || !told.contains(&change.address)), is_selected)
-        };
-        html! {
-            if length > 0 {
-                { for heading.map(|heading| html! { <h4>{ heading }</h4> }) }
-                <Paged {length} {item} />
+    let section =
+        |heading: Option<&'static str>, changes: Vec<&ChangeView>, verdicts: &[VerdictView], is_deferred: bool| {
+            let verdicts = verdicts.to_vec();
+            let changes: Vec<ChangeView> = changes.into_iter().cloned().collect();
+            let (length, selected, told) = (changes.len(), selected.clone(), told.clone());
+            let item = move |number: usize| {
+                let change = &changes[number];
+                let is_selected = selected.as_ref().is_some_and(|block| block.instances.contains(&change.address));
+                let own = verdicts.iter().filter(|it| it.address == change.address && it.is_deferred == is_deferred);
+                card(
+                    change,
+                    own.cloned().collect(),
+                    is_deferred,
+                    starts_open && (is_kept(change) || !told.contains(&change.address)),
+                    is_selected,
+                )
+            };
+            html! {
+                if length > 0 {
+                    { for heading.map(|heading| html! { <h4>{ heading }</h4> }) }
+                    <Paged {length} {item} />
+                }
             }
-        }
-    };
+        };
     let is_alone = kept.is_empty() && plan.drift.is_empty();
     let graph = &planned.stack.graph;
     let has_unknown_inputs = (graph.edges.iter())
         .any(|edge| edge.is_unknown && graph.nodes[edge.to].lane == index && graph.nodes[edge.from].lane != index);
+    let deferred = plan.deferred.iter().map(|each| &each.change).collect();
     let outputs = output_lines(&plan.outputs);
     html! {
         <div class="unit" key={path.clone()}>
             <header>
                 <h3>{ unit_name(path) }</h3>
-                if has_unknown_inputs {
+                if has_unknown_inputs || !plan.unknown_inputs.is_empty() {
                     { proposals::label(Proposal::UnknownInputs) }
                 }
             </header>
             { notes(&plan.proposals) }
-            { section(Some("Kept as it is"), kept, false) }
-            { section(Some("Changed outside the configuration"), plan.drift.iter().collect(), false) }
-            { section((!is_alone).then_some("Planned"), acting, false) }
+            { policy::card(&plan.policies) }
+            { section(Some("Kept as it is"), kept, &[], false) }
+            { section(Some("Changed outside the configuration"), plan.drift.iter().collect(), &[], false) }
+            { section((!is_alone).then_some("Planned"), acting, &plan.policies, false) }
             if !plan.outputs.is_empty() {
                 <Card tone="unchanged" title="Outputs" remark={counted(plan.outputs.len(), "change")} starts_open=true
                     body={move |()| listing(&outputs)} />
             }
-            { section(Some("Deferred to a later plan"), plan.deferred.iter().map(|each| &each.change).collect(), true) }
+            { section(Some("Deferred to a later plan"), deferred, &plan.policies, true) }
             if !plan.deferred_outputs.is_empty() {
                 <p class="aside">
                     { format!("These outputs keep their values for now: {}.", plan.deferred_outputs.join(", ")) }

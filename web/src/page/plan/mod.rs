@@ -4,12 +4,15 @@ mod card;
 mod change;
 mod changes;
 mod cloud;
+mod policy;
 mod secrets;
 mod state;
+mod upstream;
 
 use std::rc::Rc;
 
 use yew::prelude::*;
+use yuba_engine::stack::Upstream;
 use yuba_report::view::{DiagnosticView, StateView};
 
 use super::editor::problem;
@@ -29,6 +32,7 @@ pub(super) struct Props {
     pub errors: Vec<DiagnosticView>,
     pub failure: Option<String>,
     pub selection: Option<Selection>,
+    pub upstream: Upstream,
     pub can_apply: bool,
     pub is_applying: bool,
     pub send: Callback<Message>,
@@ -69,16 +73,21 @@ pub(super) fn PlanPane(props: &Props) -> Html {
         (None, _) if props.failure.is_some() => Html::default(),
         (None, _) => html! { <div class="empty"><p>{ "Planning…" }</p></div> },
     };
+    let is_stack = planned.as_ref().is_some_and(|planned| planned.is_stack());
     html! {
         <section class="pane plan" aria-label="Plan" data-freshness={freshness.name()}
             aria-busy={(*freshness == Freshness::Pending).to_string()}>
             <header>
                 <h2>{ "Plan" }</h2>
                 <div class="switch">{ for TABS.map(tab) }</div>
-                <button class="primary" disabled={!props.can_apply} onclick={send.reform(|_| Message::Apply)}>
+                <button class="primary" disabled={!props.can_apply} title={upstream::objection(props.upstream)}
+                    onclick={send.reform(|_| Message::Apply)}>
                     { if props.is_applying { "Applying…" } else { "Apply" } }
                 </button>
             </header>
+            if props.upstream != Upstream::Planned || (*shown == Tab::Changes && is_stack) {
+                { upstream::choice(props.upstream, send) }
+            }
             { errors(props) }
             if *shown != Tab::Cloud || props.failure.is_some() {
                 { caveat(props) }
@@ -89,13 +98,17 @@ pub(super) fn PlanPane(props: &Props) -> Html {
     }
 }
 
-fn errors(Props { errors, failure, send, .. }: &Props) -> Html {
+fn errors(Props { errors, failure, latest, send, .. }: &Props) -> Html {
     if errors.is_empty() || failure.is_some() {
         return Html::default();
     }
+    let headline = match latest {
+        Some(latest) if latest.breaks_policy => "A policy fails, so Apply is off".into(),
+        _ => format!("Cannot plan: {}", counted(errors.len(), "error")),
+    };
     html! {
         <div class="errors error">
-            <h3>{ format!("Cannot plan: {}", counted(errors.len(), "error")) }</h3>
+            <h3>{ headline }</h3>
             <ul class="problems">
                 { for errors.iter().take(MAX_ERRORS).map(|error| problem(error, Some(send))) }
                 if errors.len() > MAX_ERRORS {
