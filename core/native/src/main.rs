@@ -7,6 +7,7 @@ mod data_folder;
 mod disk;
 mod machine;
 mod plugin;
+mod policy_command;
 mod progress;
 mod saved;
 mod session;

@@ -44,8 +44,17 @@ impl PolicyCommand {
             reader.read_to_end(&mut output)
         });
         let status = child.wait()?;
-        read.map(|_| (status, String::from_utf8_lossy(&output).trim().into()))
+        read.map(|_| (status, without_colours(String::from_utf8_lossy(&output).trim())))
     }
+}
+
+/// Some checkers colour their output even in a pipe, and the terminal would show the codes as text.
+fn without_colours(text: &str) -> String {
+    let mut parts = text.split("\u{1b}[");
+    let first = parts.next().unwrap_or_default().to_owned();
+    parts.fold(first, |plain, part| {
+        plain + part.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';').strip_prefix('m').unwrap_or(part)
+    })
 }
 
 impl Checker for PolicyCommand {

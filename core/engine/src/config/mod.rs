@@ -5,6 +5,7 @@ mod files;
 mod load;
 mod module;
 mod overrides;
+mod policies;
 mod providers;
 pub(crate) mod reader;
 mod refactoring;
@@ -29,6 +30,7 @@ use crate::{Backend, Key, MemoryFiles, ModuleAddr, ProviderSource, ResourceName,
 pub use files::is_config_file;
 pub(crate) use files::no_module;
 pub use load::load;
+pub(crate) use policies::Policy;
 pub(crate) use providers::is_empty as is_empty_provider;
 pub use shorthand::Switch;
 pub(crate) use values::arguments;
@@ -43,6 +45,7 @@ pub struct Config {
     pub required_providers: BTreeMap<ProviderSource, VersionConstraints>,
     /// What could not be read is left out, so such a configuration cannot be planned.
     pub has_errors: bool,
+    pub(crate) policies: Vec<Policy>,
     pub(crate) sources: MemoryFiles,
 }
 

@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
-use yuba_lang::eval::World;
+use yuba_lang::eval::{World, access};
 use yuba_lang::syntax::{Expr, Name, Step};
 use yuba_lang::{Diagnostic, Diagnostics, Scope, Span, evaluate};
 use yuba_value::{Origin, Str, Type, Value, convert};
 
 use crate::config::Policy;
+use crate::reference::literal_step;
 use crate::{Change, Context};
 
 pub(crate) enum Finding {
@@ -53,8 +54,15 @@ impl<'a> Judge<'a> {
         let unknown = |ty: &Type| Value::unknown(ty.clone(), Origin::default());
         let scope = self.scope([&Type::String, &Type::Any, ty, ty].map(unknown));
         let mut report = Diagnostics::default();
-        report.keep(scope.typed(&policy.condition, &Type::Bool));
-        report.keep(scope.typed(&policy.message, &Type::String));
+        for (expr, ty) in [(&policy.condition, Type::Bool), (&policy.message, Type::String)] {
+            report.keep(scope.typed(expr, &ty));
+            // `try`, `||` and `? :` hide errors, and a misspelt name there would let everything pass.
+            expr.visit_references(&mut |root, span, steps| {
+                let names = steps.iter().take_while(|step| literal_step(step).is_some()).count();
+                report.keep(scope.lookup(root, span, steps).and_then(|(all, _)| access(all, &steps[..names], &scope)));
+            });
+            expr.visit_calls(&mut |call| report.extend(scope.call(&call.name, &[]).and_then(Result::err)));
+        }
         report
     }
 

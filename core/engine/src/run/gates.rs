@@ -49,8 +49,8 @@ impl<'a> Applier<'a> {
         policies.filter(|policy| names.is_some_and(|names| names.contains(&&policy.name))).collect()
     }
 
-    /// Adds a task before the deletes that a refusal would leave unrepaired: the block's own, those of the
-    /// replacements that depend on it, and those of what it depends on now.
+    /// Adds a task before the deletes that a refusal would leave unrepaired: those that the block's change follows,
+    /// and those of each replacement that could then not be finished.
     pub fn add_gates(&self, tasks: &mut Vec<Task>, deletes: &[Deletes]) -> Gates<'a> {
         let (graph, first) = (self.walk.graph, self.walk.graph.nodes.len());
         let mut by_block = FxHashMap::<NodeId, Vec<_>>::default();
@@ -69,33 +69,17 @@ impl<'a> Applier<'a> {
         for &id in graph.order.iter().filter(|_| !deletes.is_empty()) {
             let Some(mut changes) = by_block.remove(&id) else { continue };
             changes.sort_by_key(|change| &change.address);
-            let (mut is_before, mut is_after) = (vec![false; first], vec![false; first]);
+            let mut is_before = vec![false; first];
             graph.nodes[id].needs.iter().for_each(|&need| is_before[need] = true);
             graph.add_ancestors(&mut is_before);
-            for &node in &graph.order {
-                is_after[node] = node == id || graph.nodes[node].needs.iter().any(|&need| is_after[need]);
-            }
-            let groups = (first..).zip(&replaced);
-            let mut held: FxHashSet<_> =
-                groups.filter(|(_, block)| block.is_some_and(|block| is_after[block])).map(|(task, _)| task).collect();
-            // The rule needs the creates and updates that would otherwise follow these deletes.
-            (0..first)
-                .filter(|&on| is_before[on])
-                .for_each(|on| tasks[on].waits.retain(|wait| !held.contains(&wait.on)));
-            held.extend(
-                tasks[id].waits.iter().map(|wait| wait.on).filter(|on| (first..first + deletes.len()).contains(on)),
-            );
+            let (held, is_blocked) = hold_back(tasks, id, &is_before, &replaced);
             if held.is_empty() {
                 continue;
             }
-            let is_blocked = waiting_on(tasks, &held);
             let waits = (0..first).filter(|&on| is_before[on] && !is_blocked[on]);
             let gate = tasks.len();
             tasks.push(Task { is_wanted: true, waits: waits.map(|on| Wait { on, needs_success: true }).collect() });
-            for task in held {
-                // Among the block's own deletes, each sees for itself whether it was cleared.
-                tasks[task].waits.push(Wait { on: gate, needs_success: replaced[task - first] != Some(id) });
-            }
+            held.into_iter().for_each(|task| tasks[task].waits.push(Wait { on: gate, needs_success: true }));
             tasks[id].waits.push(Wait { on: gate, needs_success: false });
             gates.insert(gate, changes);
         }
@@ -154,17 +138,10 @@ impl<'a> Applier<'a> {
     }
 
     pub fn allow_delete(&self, change: &Change) -> Result<(), Diagnostics> {
-        match change.action {
-            Action::Delete | Action::Forget => self.decide(change, &change.after.value(), true),
-            Action::DeleteThenCreate
-                if !self.open_rules(change).is_empty()
-                    && !self.undecided.cleared.borrow().contains(&change.address) =>
-            {
-                // Its gate said why, or something that the gate waited for did.
-                Err(Diagnostics::default())
-            }
-            _ => Ok(()),
+        if change.action == Action::CreateThenDelete || self.undecided.cleared.borrow().contains(&change.address) {
+            return Ok(());
         }
+        self.decide(change, &change.after.value(), true)
     }
 
     /// When the verdict `is_due`, a rule that is still undecided refuses the change.
@@ -189,13 +166,41 @@ impl<'a> Applier<'a> {
     }
 }
 
+/// The deletes that must wait for the gate of the block `id`, and for each task whether it waits for one of them.
+///
+/// `is_before` marks the nodes that the block depends on. `replaced` has an entry for each group of deletes: its block,
+/// if that is created again afterwards.
+fn hold_back(
+    tasks: &mut [Task],
+    id: NodeId,
+    is_before: &[bool],
+    replaced: &[Option<NodeId>],
+) -> (FxHashSet<usize>, Vec<bool>) {
+    let groups = is_before.len()..is_before.len() + replaced.len();
+    let block_of = |task: usize| *replaced.get(task.checked_sub(groups.start)?)?;
+    let mut held: FxHashSet<_> = tasks[id].waits.iter().map(|wait| wait.on).filter(|on| groups.contains(on)).collect();
+    loop {
+        // The rule needs the creates and updates that would otherwise follow these deletes.
+        for node in (0..groups.start).filter(|&node| is_before[node]) {
+            let is_kept = |on| !held.contains(&on) || block_of(on).is_none_or(|block| block == node);
+            tasks[node].waits.retain(|wait| is_kept(wait.on));
+        }
+        let is_blocked = waiting_on(tasks, held.iter().copied().chain([id]));
+        let count = held.len();
+        held.extend(groups.clone().filter(|&task| block_of(task).is_some_and(|block| is_blocked[block])));
+        if held.len() == count {
+            return (held, is_blocked);
+        }
+    }
+}
+
 /// For each task, whether it is among `held` or waits for one of them, however indirectly.
-fn waiting_on(tasks: &[Task], held: &FxHashSet<usize>) -> Vec<bool> {
+fn waiting_on(tasks: &[Task], held: impl Iterator<Item = usize>) -> Vec<bool> {
     let mut dependents = vec![Vec::new(); tasks.len()];
     for (id, task) in tasks.iter().enumerate() {
         task.waits.iter().for_each(|wait| dependents[wait.on].push(id));
     }
-    let (mut is_waiting, mut pending) = (vec![false; tasks.len()], Vec::from_iter(held.iter().copied()));
+    let (mut is_waiting, mut pending) = (vec![false; tasks.len()], Vec::from_iter(held));
     while let Some(id) = pending.pop() {
         if !std::mem::replace(&mut is_waiting[id], true) {
             pending.extend(&dependents[id]);

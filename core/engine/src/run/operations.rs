@@ -77,6 +77,10 @@ impl Applier<'_> {
             }
             other => other?,
         };
+        if !value.is_wholly_known() {
+            // Another unit has deferred some of these outputs, so there is nothing to store yet.
+            return Ok(value);
+        }
         let object = client.encode(&value.clone().into(), Object::default())?;
         self.state.borrow_mut().put(&site.address, None, client.provider_address(), object);
         self.changed().await;

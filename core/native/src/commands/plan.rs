@@ -34,13 +34,16 @@ pub async fn run(shell: &Shell, flags: &grammar::Plan) -> Ending {
     let mut plan = run.session.with_statefile(&config, "OperationTypePlan", work).await?;
     plan.backend_arguments = run.session.state_location(&config)?;
     run.keep_imports(&flags.result)?;
-    let ending = PlanEnding { is_errored: plan.errored, has_changes: plan.has_changes(), apply_with: Some("apply") };
+    let (is_checked, apply_with) = (flags.running.policy_command.is_some(), Some("apply"));
+    let ending = PlanEnding { is_errored: plan.errored, has_changes: plan.has_changes(), is_checked, apply_with };
     ending.finish(shell, &flags.result, || plan.to_bytes())
 }
 
 pub struct PlanEnding {
     pub is_errored: bool,
     pub has_changes: bool,
+    /// By `-policy-command`.
+    pub is_checked: bool,
     /// `None` for a plan that is only to be looked at.
     pub apply_with: Option<&'static str>,
 }
@@ -61,8 +64,10 @@ impl PlanEnding {
                 let bindings: String = flags.unknown.iter().map(|name| format!(" -var={name}=…")).collect();
                 let command = format!("yuba {verb}{mode}{bindings} {quoted}");
                 let extent = if bindings.is_empty() { "exactly" } else { "at most" };
-                shell.terminal.say(&format!("\nDigest: {digest}"));
                 shell.terminal.say(&format!("Saved the plan. To carry out {extent} this: {command}"));
+                if self.is_checked {
+                    shell.terminal.say("Give that command the same -policy-command.");
+                }
             }
         }
         Ok(match self {

@@ -25,7 +25,8 @@ pub async fn plan(shell: &Shell, flags: &grammar::StackPlan) -> Ending {
     let plan = plan_and_show(&run, &options, upstream).await;
     run.keep_imports(&flags.result)?;
     let apply_with = (upstream == Upstream::Planned).then_some("stack apply");
-    let ending = PlanEnding { is_errored: plan.errored(), has_changes: plan.has_changes(), apply_with };
+    let is_checked = flags.running.policy_command.is_some();
+    let ending = PlanEnding { is_errored: plan.errored(), has_changes: plan.has_changes(), is_checked, apply_with };
     ending.finish(shell, &flags.result, || plan.to_bytes())
 }
 

@@ -8,6 +8,7 @@ mod drift;
 mod expression;
 mod message;
 mod plan;
+mod policy;
 mod state;
 mod values;
 

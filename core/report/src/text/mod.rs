@@ -5,6 +5,7 @@ mod diagram;
 mod diff;
 mod line;
 mod plan;
+mod policy;
 mod progress;
 mod state;
 
