@@ -3,8 +3,8 @@
 
 mod secrets;
 
-use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::rc::Rc;
 
@@ -19,6 +19,7 @@ use crate::{Context, MemoryFiles, Plan, Schemas};
 
 /// A larger file is an artifact, which travels beside the plan.
 const LARGEST_FILE: usize = 16 << 20;
+const MOST_BYTES: usize = 128 << 20;
 
 /// A function call, by file and offset.
 type Site = (String, u32);
@@ -38,7 +39,7 @@ pub(crate) struct KeptFiles {
 struct Seen {
     kinds: BTreeMap<String, Option<Kind>>,
     listings: BTreeMap<String, Vec<(String, Kind)>>,
-    read: std::collections::BTreeSet<String>,
+    read: BTreeSet<String>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -62,6 +63,7 @@ pub struct Lens {
     site: RefCell<Option<Site>>,
     spans: RefCell<BTreeMap<Site, Span>>,
     record: RefCell<KeptFiles>,
+    recorded_bytes: Cell<usize>,
 }
 
 impl Lens {
@@ -78,8 +80,9 @@ impl Lens {
         let real = context.folder.clone();
         let (root, label) = (plan.map_or(&real.path, |plan| &plan.root).clone(), real.label.clone());
         let pinned = plan.map(|plan| &plan.files).filter(|files| !files.is_live).cloned();
-        let (site, spans, record) = Default::default();
-        let lens = Rc::new(Lens { real, root: root.clone(), pinned, is_recording, site, spans, record });
+        let (site, spans, record, recorded_bytes) = Default::default();
+        let lens =
+            Rc::new(Lens { real, root: root.clone(), pinned, is_recording, site, spans, record, recorded_bytes });
         Context { folder: Folder { files: lens.clone(), path: root, label }, lens: Some(lens), ..context.clone() }
     }
 
@@ -111,7 +114,8 @@ impl Lens {
             let secret = secrets::places(graph, schemas);
             let is_secret = |site: &Site| spans.get(site).is_none_or(|span| secrets::lies_in(span, &secret));
             kept.seen.retain(|site, _| !is_secret(site));
-            kept.contents.0.retain(|path, _| kept.seen.values().any(|seen| seen.read.contains(path)));
+            let read = BTreeSet::from_iter(kept.seen.values().flat_map(|seen| &seen.read));
+            kept.contents.0.retain(|path, _| read.contains(path));
         }
         KeptFiles { is_live: self.pinned.is_none(), ..kept }
     }
@@ -150,13 +154,14 @@ impl Files for Lens {
             Some((_, contents)) => contents.read(path)?,
             None => self.real.files.read(&self.located(path))?,
         };
-        if bytes.len() <= LARGEST_FILE {
-            self.note(|seen, contents| {
-                if seen.read.insert(path.into()) {
-                    contents.insert(path, bytes.clone());
-                }
-            });
-        }
+        self.note(|seen, contents| {
+            let total = self.recorded_bytes.get() + bytes.len();
+            if !contents.0.contains_key(path) && bytes.len() <= LARGEST_FILE && total <= MOST_BYTES {
+                self.recorded_bytes.set(total);
+                contents.insert(path, bytes.clone());
+            }
+            seen.read.extend(contents.0.contains_key(path).then(|| path.into()));
+        });
         Ok(bytes)
     }
 
