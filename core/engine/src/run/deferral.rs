@@ -217,25 +217,26 @@ fn behind<'c>(graph: &Graph, deferred: impl Iterator<Item = &'c Change>) -> Vec<
 }
 
 /// The nodes that an apply cannot evaluate.
-fn blocked(graph: &Graph, plan: &Plan) -> Vec<NodeId> {
-    if plan.deferred.is_empty() {
+pub(super) fn blocked(graph: &Graph, deferred: &[Deferred]) -> Vec<NodeId> {
+    if deferred.is_empty() {
         return Vec::new();
     }
-    let behind = behind(graph, plan.deferred.iter().map(|deferred| &deferred.change));
+    let behind = behind(graph, deferred.iter().map(|deferred| &deferred.change));
     (0..graph.nodes.len()).filter(|&id| behind[id].is_some()).collect()
 }
 
 /// Gives each root output that depends on something deferred its stored value, or none. Answers their names.
+/// `more` are nodes that wait for another unit, or that an approved plan deferred.
 pub(super) fn keep_outputs(
     graph: &Graph,
     plan: &Plan,
-    starved: Vec<NodeId>,
+    more: Vec<NodeId>,
     values: &mut BTreeMap<Str, Value>,
 ) -> BTreeSet<Str> {
     let mut kept = BTreeSet::new();
-    for id in
-        BTreeSet::from_iter(blocked(graph, plan).into_iter().filter(|&id| graph.is_root_output(id)).chain(starved))
-    {
+    for id in BTreeSet::from_iter(
+        blocked(graph, &plan.deferred).into_iter().chain(more).filter(|&id| graph.is_root_output(id)),
+    ) {
         let Item::Output(name, output) = graph.nodes[id].item else { continue };
         if values.remove(name).is_some() {
             let marks = if output.sensitive { Marks::SENSITIVE } else { Marks::empty() };
@@ -251,9 +252,12 @@ pub(super) fn keep_outputs(
 impl Applier<'_> {
     /// Turns off the tasks that depend on something deferred, and says that this apply is not the last.
     pub fn leave_deferred(&self, tasks: &mut [Task]) {
-        blocked(self.walk.graph, self.plan).into_iter().for_each(|id| tasks[id].is_wanted = false);
+        let (graph, outputs) = (self.walk.graph, &self.plan.deferred_outputs);
+        let kept = outputs.iter().filter_map(|name| graph.output(0, name));
+        blocked(graph, &self.plan.deferred).into_iter().chain(kept).for_each(|id| tasks[id].is_wanted = false);
         let subject = match &self.plan.deferred[..] {
-            [] => return,
+            [] if outputs.is_empty() => return,
+            [] => "Some outputs were deferred, and are".into(),
             [only] => format!("{} was deferred, and is", only.change.address),
             [first, rest @ ..] => format!("{} and {} more were deferred, and are", first.change.address, rest.len()),
         };

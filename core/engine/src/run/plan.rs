@@ -6,7 +6,7 @@ use yuba_lang::{Diagnostic, Diagnostics};
 use yuba_value::{Stored, Str};
 
 use super::coupling::note_drifted_pairs;
-use super::deferral::{is_partly_deferred, keep_outputs};
+use super::deferral::{blocked, is_partly_deferred, keep_outputs};
 use super::planner::Planner;
 use super::selection::Selection;
 use super::validate::{find_broken, require_files};
@@ -137,7 +137,7 @@ async fn fill(
     if !report.has_errors() {
         report.extend(planner.check_against_declared());
     }
-    let starved = planner.starved_outputs();
+    let starved = [planner.starved_outputs(), blocked(&graph, deferred)].concat();
     let (deferrals, deciders) = (std::mem::take(&mut planner.deferrals), planner.doubts.deciders.take());
     planner.finish(plan);
     report.extend(deferrals.settle((&graph, stored), plan, &deciders, deferred));

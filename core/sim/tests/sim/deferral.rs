@@ -216,7 +216,6 @@ resource "terraform_data" "free" {{}}
         edit(&mut sandbox, "a/main.tf", "input = 2", size);
         assert_eq!(deferred(&mut sandbox, "stack plan"), expected);
         run(&mut sandbox, "stack apply");
-        run(&mut sandbox, "stack apply");
         assert!(plans(&mut sandbox, "stack plan").iter().all(|plan| !plan.has_changes()));
     }
 }
@@ -266,4 +265,47 @@ fn two_applies_around_a_deferral_equal_one_with_known_inputs() {
         assert_eq!(settings(&mut staged), settings(&mut direct), "seed {seed}:\n{main}");
     }
     assert!(deferrals > 40, "{deferrals}");
+}
+
+#[test]
+fn a_deferred_output_is_not_read_through_a_remote_state() {
+    let mut sandbox = after(&format!(
+        r#"-- b/main.tf --{}
+resource "terraform_data" "size" {{ input = var.n }}
+output "ids" {{ value = terraform_data.node[*].id }}
+output "plain" {{ value = "p" }}
+-- c/main.tf --
+data "terraform_remote_state" "b" {{
+  backend = "local"
+  config  = {{ path = "../b/terraform.tfstate" }}
+}}
+locals {{ ids = data.terraform_remote_state.b.outputs.ids }}
+resource "terraform_data" "taker" {{ input = local.ids }}
+resource "terraform_data" "free" {{ input = data.terraform_remote_state.b.outputs.plain }}
+output "ids" {{ value = local.ids }}
+"#,
+        COUNTED.replace("var.n", "terraform_data.size.output")
+    ));
+    let found = deferred(&mut sandbox, "stack plan -allow-deferral");
+    assert_eq!(found[1..], ["deferred_prereq terraform_data.taker <- output ids of b"]);
+    run(&mut sandbox, "stack apply -allow-deferral");
+    assert!(plans(&mut sandbox, "stack plan").iter().all(|plan| !plan.has_changes()));
+}
+
+#[test]
+fn moves_and_ephemerals_survive_an_unknown_count() {
+    let mut sandbox = applied(&format!(
+        r#"{COUNTED}
+ephemeral "random_password" "p" {{
+  count  = var.n
+  length = 8
+}}"#
+    ));
+    let moved =
+        "moved {\nfrom = terraform_data.node\nto = terraform_data.kept\n}\nresource \"terraform_data\" \"kept\"";
+    edit(&mut sandbox, "main.tf", "resource \"terraform_data\" \"node\"", moved);
+    let found = deferred(&mut sandbox, "plan -unknown=n");
+    assert!(found.contains(&"instance_count_unknown ephemeral.random_password.p[*] <- var.n".into()), "{found:?}");
+    run(&mut sandbox, "apply -unknown=n -var=n=2");
+    assert_eq!(run(&mut sandbox, "apply"), NOTHING);
 }
