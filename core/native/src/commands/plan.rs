@@ -58,6 +58,9 @@ impl PlanEnding {
     ) -> Ending {
         if let Some(name) = &flags.out {
             let digest = saved::write(name, &bytes()?, shell.is_simulated)?;
+            if !self.is_errored {
+                shell.terminal.say(&format!("\nDigest: {digest}"));
+            }
             if let Some(verb) = self.apply_with.filter(|_| !self.is_errored && !shell.terminal.speaks_json()) {
                 let mode = if shell.is_simulated { " -simulate" } else { "" };
                 let quoted = shlex::try_quote(name).unwrap_or_default();
