@@ -239,14 +239,25 @@ resource "terraform_data" "banner" {{ input = var.running }}
     ));
     edit(&mut sandbox, "a/main.tf", "8.0", "8.4");
     let first = ["update terraform_data.version", UPGRADE, "update terraform_data.banner"];
+    let job = |sandbox: &mut Sandbox| {
+        let plan = attempt(sandbox, "stack plan").plan.unwrap();
+        let mut changes = plan.units.iter().flat_map(|unit| {
+            unit.plan.changes.iter().chain(unit.plan.deferred.iter().map(|deferred| &deferred.change))
+        });
+        changes.find(|change| change.address.to_string() == "terraform_data.job").unwrap().before.value()
+    };
+    let old = job(&mut sandbox);
     assert_eq!(run(&mut sandbox, "stack apply"), first);
-    assert_eq!(run(&mut sandbox, "stack apply"), ["delete+create terraform_data.job", "update terraform_data.report"]);
+    assert_ne!(job(&mut sandbox).get("id"), old.get("id"), "a second round replaces it");
+    assert_eq!(run(&mut sandbox, "stack plan"), NOTHING);
 
-    // The input turns out unchanged, but the edit to the report was not approved.
+    // The input turns out unchanged, but the edit to the report was not approved, and waits for a second round.
     edit(&mut sandbox, "db/main.tf", "default = \"a\"", "default = \"b\"");
     edit(&mut sandbox, "a/main.tf", "{ input = \"8.4\" }", "{\ninput = \"8.4\"\ntriggers_replace = 1\n}");
-    run(&mut sandbox, "stack apply");
-    assert_eq!(run(&mut sandbox, "stack apply"), ["update terraform_data.report"]);
+    let played = attempt(&mut sandbox, "stack apply");
+    assert!(!played.diagnostics.has_errors(), "{:#?}", played.diagnostics);
+    assert!(played.diagnostics.iter().any(|it| it.detail.starts_with("terraform_data.report was deferred")));
+    assert_eq!(run(&mut sandbox, "stack plan"), NOTHING);
 }
 
 fn block(arguments: &[&str], outcomes: &[&str], inner: Option<BlockSchema>) -> BlockSchema {
