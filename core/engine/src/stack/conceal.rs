@@ -31,7 +31,12 @@ impl StackPlan {
     /// A state of `unit` from before or after this plan, for display only: upstream secrets are flagged as sensitive.
     pub fn concealed_state(&self, unit: &str, state: &State) -> State {
         let mut state = state.clone();
-        if self.unit(unit).is_some_and(|unit| !unit.links.is_empty())
+        let has_secret = |unit: &UnitPlan| {
+            unit.plan.prior_state.outputs.values().any(|output| output.sensitive)
+                || unit.plan.outputs.values().any(|output| output.after.deep_marks().hides_content())
+                || unit.recipe.upstream.values().any(|outputs| is_concealed(outputs))
+        };
+        if self.units.iter().any(has_secret)
             && let Some((unit, veil)) = self.units.iter().zip(self.veils()).find(|(it, _)| it.path == unit)
         {
             veil.state(&unit.plan, &mut state);

@@ -86,3 +86,55 @@ fn a_simulated_stack_stays_in_its_own_folder() {
     project.run("stack plan -simulate -detailed-exitcode").exits(0);
     project.run("stack plan -detailed-exitcode").exits(2);
 }
+
+fn counting_by(count: &str) -> Project {
+    let project = Project::empty();
+    let output = "output \"v\" { value = terraform_data.r.output }";
+    project.write("a/main.tf", format!("resource \"terraform_data\" \"r\" {{ input = {count} }}\n{output}"));
+    let link = "dependency \"a\" { config_path = \"../a\" }\ninputs = { v = dependency.a.outputs.v }";
+    project.write("b/terragrunt.hcl", link);
+    project.write("b/main.tf", "variable \"v\" {}\nresource \"terraform_data\" \"r\" { count = length(var.v) }");
+    project
+}
+
+#[test]
+fn what_was_deferred_is_planned_and_asked_about_again() {
+    let project = counting_by("\"ab\"");
+    assert_has(&project.answering("stack apply", "yes\nno\n").exits(1).stdout, "Planning what was deferred");
+    assert_has(&project.ok("stack plan"), "Total: 2 to add");
+
+    let project = counting_by("\"ab\"");
+    project.answering("stack apply", "yes\nyes\n").exits(0);
+    project.run("stack plan -detailed-exitcode").exits(0);
+}
+
+#[test]
+fn a_saved_plan_leaves_what_it_deferred() {
+    let project = counting_by("\"ab\"");
+    project.ok("stack plan -out=p");
+    let ran = project.run("stack apply -auto-approve p").exits(0);
+    assert_has(&(ran.stdout + &ran.stderr), "Deferred changes remain");
+    assert_has(&project.ok("stack plan"), "Total: 2 to add");
+}
+
+#[test]
+fn a_value_that_never_settles_ends_the_rounds() {
+    counting_by("uuid()").fails("stack apply -auto-approve", "keeps deferring b: terraform_data.r");
+}
+
+#[test]
+fn a_sensitive_output_is_not_printed_downstream() {
+    let project = counting_by("1");
+    let taker = "resource \"terraform_data\" \"r\" { input = upper(var.v) }";
+    project.write(
+        "b/main.tf",
+        format!("variable \"v\" {{}}\n{taker}\noutput \"v\" {{ value = terraform_data.r.output }}"),
+    );
+    for (secret, line) in
+        [("hunter2", "apply"), ("hunter3", "apply"), ("hunter4", "apply -json"), ("hunter4", "destroy")]
+    {
+        project.write("a/main.tf", format!("output \"v\" {{\nvalue = \"{secret}\"\nsensitive = true\n}}"));
+        let printed = project.ok(&format!("stack {line} -auto-approve"));
+        assert!(printed.contains("terraform_data.r") && !printed.to_lowercase().contains("hunter"), "{printed}");
+    }
+}

@@ -97,3 +97,18 @@ fn the_socket_is_private_and_nothing_outlasts_a_command() {
     let (folders, private) = (project.read("folders"), format!("700 {}/", project.path("tmp").display()));
     assert!(folders.lines().count() >= 4 && folders.lines().all(|line| line.starts_with(&private)), "{folders}");
 }
+
+#[test]
+fn independent_units_overlap_up_to_parallelism() {
+    for limit in [1, 2] {
+        let project = crate::project::Project::empty();
+        for unit in ["a", "b", "c"] {
+            let sleep = "resource \"time_sleep\" \"a\" { create_duration = \"1s\" }";
+            project.write(&format!("{unit}/main.tf"), sleep);
+            project.ok(&format!("-chdir={unit} init -plugin-dir='{}'", crate::mirror::mirror()));
+        }
+        let printed = project.ok(&format!("stack apply -auto-approve -json -parallelism={limit}"));
+        let messages: Vec<Value> = printed.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+        assert_eq!(peak(&messages), limit, "{printed}");
+    }
+}

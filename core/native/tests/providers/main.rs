@@ -21,4 +21,5 @@ mod packs;
 mod project;
 mod protocol_6;
 mod running;
+mod terragrunt;
 mod unwritable;

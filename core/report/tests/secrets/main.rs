@@ -2,6 +2,7 @@
 #![expect(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
 mod leases;
+mod upstream;
 mod vault;
 mod warnings;
 mod write_only;

@@ -4,8 +4,11 @@
 
 mod applying;
 mod bad_input;
+mod comparing;
 mod discovery;
 mod project;
+mod random;
 mod remote_state;
 mod terragrunt;
 mod three_tier;
+mod together;

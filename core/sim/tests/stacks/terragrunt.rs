@@ -151,3 +151,11 @@ fn unknown_inputs_need_their_proposal() {
     let plan = block_on(stack::plan(&context, &Inputs::default(), &PlanOptions::default()));
     assert_eq!(only_error(plan.all_diagnostics()).summary, "Unknown inputs are switched off");
 }
+
+#[test]
+fn a_catalog_has_no_bearing_on_a_run() {
+    let file = "catalog { urls = [\"modules\"] }\ninputs = { v = 1 }";
+    let module = "variable \"v\" { type = number }\noutput \"v\" { value = var.v }";
+    let project = Project::new(&[("a/terragrunt.hcl", file), ("a/main.tf", module)]);
+    assert_eq!(planned_output(&project.plan(), "a", "v"), 1);
+}

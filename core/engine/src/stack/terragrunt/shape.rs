@@ -29,7 +29,7 @@ const DEPENDENCY: &[&str] = &[
 ];
 const TOP_LEVEL: &[&str] = &["inputs", "remote_state", "generate"];
 
-const BLOCKS: [Shape; 7] = [
+const BLOCKS: [Shape; 8] = [
     Shape { kind: "locals", labels: &[0], arguments: None },
     Shape { kind: "include", labels: &[1, 0], arguments: Some(&["path", "expose", "merge_strategy"]) },
     Shape { kind: "dependency", labels: &[1], arguments: Some(DEPENDENCY) },
@@ -37,6 +37,8 @@ const BLOCKS: [Shape; 7] = [
     Shape { kind: "remote_state", labels: &[0], arguments: Some(REMOTE_STATE) },
     Shape { kind: "generate", labels: &[1], arguments: Some(GENERATE) },
     Shape { kind: "terraform", labels: &[0], arguments: Some(&["source", "include_in_copy"]) },
+    // It only serves `terragrunt catalog` and `scaffold`, and has no bearing on a run.
+    Shape { kind: "catalog", labels: &[0], arguments: None },
 ];
 
 pub fn check(file: &Body) -> Diagnostics {
