@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use yuba_value::{Marks, Path, PathStep, Stored, Str, Value, json};
 
 use super::{StackPlan, UnitPlan};
-use crate::{Change, Endpoint, InstanceAddr, Note, Plan, State};
+use crate::{Change, Endpoint, Goal, InstanceAddr, Note, Plan, State};
 
 /// A shorter secret would be found in too many texts by chance, and hides only its equals.
 const SHORTEST_SEARCHED: usize = 4;
@@ -140,10 +140,8 @@ impl Veil {
     }
 
     fn hides_output(&self, plan: &Plan, name: &Str) -> bool {
-        match plan.outputs.get(name).filter(|output| !output.after.is_null()) {
-            Some(output) => is_concealed(&output.after),
-            None => self.may_reach(&Endpoint::Output(name.clone())),
-        }
+        plan.outputs.get(name).is_some_and(|output| is_concealed(&output.after))
+            || (!is_traced(plan, name) && self.may_reach(&Endpoint::Output(name.clone())))
     }
 
     fn change(&self, change: &mut Change) {
@@ -168,9 +166,12 @@ impl Veil {
         let deferred = shown.deferred.iter_mut().map(|deferred| &mut deferred.change);
         shown.changes.iter_mut().chain(&mut shown.drift).chain(deferred).for_each(|change| self.change(change));
         for (name, output) in &mut shown.outputs {
-            let is_hidden = self.hides_output(plan, name) && !output.before.is_null();
-            replace(&mut output.before, |value| if is_hidden { concealed(value) } else { self.by_text(value) });
-            replace(&mut output.after, |value| self.by_text(value));
+            let is_hidden = self.hides_output(plan, name);
+            let hide = |value: &Value, is_whole| {
+                if is_whole && !value.is_null() { concealed(value) } else { self.by_text(value) }
+            };
+            replace(&mut output.before, |value| hide(value, is_hidden));
+            replace(&mut output.after, |value| hide(value, is_hidden && !is_traced(plan, name)));
         }
         Cow::Owned(shown)
     }
@@ -197,6 +198,13 @@ impl Veil {
             output.sensitive |= self.hides_output(plan, name) || is_concealed(&self.by_text(&output.value));
         }
     }
+}
+
+/// Whether the output's planned value came from planned objects, which carry marks, and not from stored ones.
+fn is_traced(plan: &Plan, output: &Str) -> bool {
+    plan.options.goal == Goal::Converge
+        && !plan.deferred_outputs.contains(output)
+        && plan.outputs.get(output).is_some_and(|output| !output.after.is_null())
 }
 
 /// A statefile wraps an attribute of no fixed type as `{ value, type }`.

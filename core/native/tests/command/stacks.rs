@@ -138,3 +138,23 @@ fn a_sensitive_output_is_not_printed_downstream() {
         assert!(printed.contains("terraform_data.r") && !printed.to_lowercase().contains("hunter"), "{printed}");
     }
 }
+
+#[test]
+fn drift_in_what_came_from_a_sensitive_output_is_not_printed() {
+    let project = counting_by("1").with("YUBA_SIMULATE", "1");
+    project.write("a/main.tf", "output \"v\" {\nvalue = \"hunter2\"\nsensitive = true\n}");
+    let taker = "resource \"aws_vpc\" \"r\" { tags = { k = upper(var.v) } }";
+    project.write("b/main.tf", format!("variable \"v\" {{}}\n{taker}\noutput \"v\" {{ value = aws_vpc.r.tags_all }}"));
+    project.ok("stack apply -auto-approve");
+    project.ok("sim set b:aws_vpc.r 'tags={k=\"HUNTER9\"}'");
+    for line in [
+        "plan",
+        "plan -refresh-only",
+        "apply -refresh-only -auto-approve",
+        "apply -auto-approve",
+        "apply -auto-approve",
+    ] {
+        let printed = project.ok(&format!("stack {line}"));
+        assert!(printed.contains("aws_vpc.r") && !printed.to_lowercase().contains("hunter"), "{line}: {printed}");
+    }
+}
