@@ -7,8 +7,9 @@ use rustc_hash::FxHashMap;
 use yuba_lang::{Diagnostic, Diagnostics};
 use yuba_value::{Cause, CauseKind, Kind, Origin, Path, PathStep, Str, Value};
 
+use super::choice::{is_same_content, propose_update};
 use super::drift::Drift;
-use super::planner::{Planner, is_same_content, propose_update};
+use super::planner::Planner;
 use crate::change::drift::Merged;
 use crate::change::undecided_at;
 use crate::graph::Item;

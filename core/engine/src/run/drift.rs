@@ -3,7 +3,7 @@
 use yuba_lang::{Diagnostic, Diagnostics};
 use yuba_value::{Marks, Path, Stored, Value};
 
-use super::planner::propose_update;
+use super::choice::propose_update;
 use crate::change::drift::{Ambiguity, Kept, Merged, Sides, Watched};
 use crate::change::drift::{is_alike, last_applied, merge, part_with_marks, record};
 use crate::config::{IgnoreDrift, Ignored, IgnoredPath};

@@ -1,6 +1,7 @@
 //! The runs that the engine offers: validate, plan, apply, and a look at a state.
 
 mod apply;
+mod choice;
 mod coupling;
 mod deferral;
 mod deletes;

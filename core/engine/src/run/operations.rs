@@ -6,9 +6,9 @@ use yuba_lang::{Diagnostic, Diagnostics};
 use yuba_value::{Path, Str, Value};
 
 use super::apply::Applier;
+use super::choice::{is_same_content, propose_update};
 use super::drift::Drift;
 use super::inspect::stored_value;
-use super::planner::{is_same_content, propose_update};
 use crate::change::drift::Merged;
 use crate::change::first_departure;
 use crate::graph::NodeId;

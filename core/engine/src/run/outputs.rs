@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use yuba_value::{Marks, Stored, Str, Type, Value};
 
-use super::planner::is_same_content;
+use super::choice::is_same_content;
 use crate::walk::unknown_as_null;
 use crate::{Action, Config, Goal, OutputChange, Plan, State, StoredOutput};
 
