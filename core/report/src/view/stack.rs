@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use yuba_engine::stack::{Receiver, StackPlan};
+use yuba_engine::stack::{Receiver, StackPlan, Upstream};
 use yuba_engine::{Endpoint, Plan};
 use yuba_value::Str;
 
@@ -72,7 +72,8 @@ fn graph(stack: &StackPlan) -> Graph {
                 Some(Edge {
                     from: *upstream_index.get(&Endpoint::Output(name.clone()))?,
                     to: *index.get(&receiver.endpoint())?,
-                    is_unknown: upstream.outputs.get(name).is_some_and(|output| !output.after.is_wholly_known()),
+                    is_unknown: stack.upstream == Upstream::Planned
+                        && upstream.outputs.get(name).is_some_and(|output| !output.after.is_wholly_known()),
                 })
             }));
         }
