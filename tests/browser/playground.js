@@ -58,7 +58,10 @@ export class Playground {
     );
     this.code = this.editor.locator(".cm-content");
     page.on("pageerror", (error) => this.faults.push(error.message));
-    page.on("console", (line) => /Content Security Policy|deprecated/.test(line.text()) && this.faults.push(line.text()));
+    page.on(
+      "console",
+      (line) => /Content Security Policy|deprecated/.test(line.text()) && this.faults.push(line.text()),
+    );
     page.on("request", (sent) => sent.url().startsWith(url) || this.faults.push(sent.url()));
   }
 

@@ -193,7 +193,7 @@ visit("a stack apply that stops says which units are done, and the next goes on"
 });
 
 visit("a sensitive upstream output is nowhere in the page downstream", async (yuba) => {
-  await open(yuba, LINKED.replace("output \"echo\"", 'resource "random_pet" "pet" { keepers = { t = var.token } }\n$&'));
+  await open(yuba, LINKED.replace('output "echo"', 'resource "random_pet" "pet" { keepers = { t = var.token } }\n$&'));
   const assertHidden = async () => {
     for (const tab of ["State", "Cloud", "Changes"]) {
       await yuba.button(tab).click();
@@ -215,4 +215,48 @@ visit("a sensitive upstream output is nowhere in the page downstream", async (yu
   await yuba.button("Delete").click();
   await yuba.plan.getByText("Left behind").waitFor();
   await assertHidden();
+});
+
+visit("one attribute is unknown, and the known rest cannot be overridden", async (yuba) => {
+  await open(
+    yuba,
+    `-- main.tf --
+variable "net" {
+  type    = object({ name = string, cidr = string })
+  default = { name = "main", cidr = "a" }
+}
+resource "terraform_data" "net" { input = var.net }
+-- $ plan -unknown=net.cidr --
+`,
+  );
+  assert.match(await yuba.plan.innerText(), /Unbound: var\.net\.cidr \(string\).*"main"/s);
+  assert.match(await bind(yuba, { net: '{ name = "other", cidr = "b" }' }), /refused.*name/s);
+  assert.match(await bind(yuba, { net: '{ name = "main", cidr = "b" }' }), /1 added/);
+  assert.match(await yuba.plan.innerText(), /No changes/);
+});
+
+visit("a value bound to an ephemeral variable is not saved", async (yuba) => {
+  await open(
+    yuba,
+    `-- main.tf --
+variable "token" { ephemeral = true }
+resource "terraform_data" "any" {}
+-- $ plan -unknown=token --
+`,
+  );
+  assert.match(await bind(yuba, { token: "hush-hush" }), /1 added/);
+  const saved = await yuba.page.evaluate(() => JSON.stringify({ ...localStorage }));
+  assert.match(saved, /terraform_data/);
+  assert.doesNotMatch(saved, /hush-hush/);
+});
+
+visit("a destroy names its object, and folds the other attributes", async (yuba) => {
+  await open(yuba, '-- main.tf --\nresource "aws_vpc" "old" { cidr_block = "10.0.0.0/16" }\n-- $ apply --\n');
+  await yuba.write("# Gone");
+  await yuba.settled();
+  const destroy = yuba.plan.locator(".card.destroy");
+  assert.match(await destroy.innerText(), /id = "vpc-/);
+  assert.doesNotMatch(await destroy.innerText(), /cidr_block/);
+  await destroy.getByRole("button", { name: "Show all" }).click();
+  assert.match(await destroy.innerText(), /cidr_block/);
 });

@@ -68,6 +68,7 @@ pub(super) fn form(planned: &Planned, bindings: &Bindings, send: &Callback<Messa
             <p>{ "The plan was made without these values. With them, Yuba plans again and compares: " }
                 { "it may do less than you approved, and never more." }</p>
             { for planned.unbound_variables().into_iter().enumerate().map(field) }
+            <p class="aside">{ "As under Variables, a value here gives way to a .tfvars file." }</p>
             <button class="primary">{ "Bind and apply" }</button>
         </form>
     }

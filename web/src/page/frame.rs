@@ -118,6 +118,9 @@ impl App {
         });
         let question = "What would a new range for the network replace?";
         let (headline, text) = match intact {
+            Some(planned) if planned.stack.comparison.is_some() => {
+                ("Each statefile planned alone. ", "Choose Planned to see what today's tools leave out.")
+            }
             Some(planned) if planned.stack.graph.edges.iter().any(|edge| edge.is_unknown) => {
                 ("One plan for all three statefiles. ", "Dashed edges are unknown until you apply.")
             }

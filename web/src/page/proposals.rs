@@ -8,7 +8,7 @@ use super::{Edit, Message};
 
 fn purpose(proposal: Proposal) -> &'static str {
     match proposal {
-        Proposal::UnknownInputs => "Plan a statefile with inputs that are unknown until another one is applied.",
+        Proposal::UnknownInputs => "Plan with inputs that are unknown until apply, your own or another statefile's.",
         Proposal::EnabledShorthand => {
             "Write `if = …` or `enabled = …` right in a block, and use `coalesce` on a resource that may be off."
         }

@@ -71,7 +71,8 @@ impl Planned {
 
     pub fn can_be_applied(&self) -> bool {
         // With everything deferred, binding the inputs is still the way forward.
-        let awaits_binding = self.deferred() > 0 && self.unbound().next().is_some();
+        let defers_outputs = self.stack.units.iter().any(|unit| !unit.plan.deferred_outputs.is_empty());
+        let awaits_binding = (self.deferred() > 0 || defers_outputs) && self.unbound().next().is_some();
         let is_barred = self.breaks_policy || self.stack.comparison.is_some();
         (self.has_changes() || self.only_records() || awaits_binding) && !is_barred
     }

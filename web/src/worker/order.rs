@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use yuba_report::view::{Graph, StackView};
+use yuba_report::view::{ChangeView, Graph, StackView};
 
 pub fn sort_changes(StackView { units, graph, .. }: &mut StackView) {
     let mut ranks = HashMap::new();
@@ -10,7 +10,9 @@ pub fn sort_changes(StackView { units, graph, .. }: &mut StackView) {
         ranks.extend(node.instances.iter().map(|(address, _)| ((node.lane, address.clone()), rank)));
     }
     for (lane, unit) in units.iter_mut().enumerate() {
-        unit.plan.changes.sort_by_cached_key(|change| ranks.get(&(lane, change.address.clone())).copied());
+        let rank = |change: &ChangeView| ranks.get(&(lane, change.address.clone())).copied();
+        unit.plan.changes.sort_by_cached_key(rank);
+        unit.plan.deferred.sort_by_cached_key(|deferred| rank(&deferred.change));
     }
 }
 

@@ -53,7 +53,7 @@ fn field(variable: &Variable, project: &Project, send: &Callback<Message>) -> Ht
     let name = variable.name.clone();
     let onchange = send.reform(move |_| Message::Edit(Edit::Unknown { name: name.clone(), is_unknown: !is_unknown }));
     let units: Vec<&str> = variable.units.iter().map(|path| unit_name(path)).collect();
-    let placeholder = if is_unknown { "Asked for at apply".into() } else { variable.description.clone() };
+    let placeholder = if is_unknown { "Given at apply".into() } else { variable.description.clone() };
     html! {
         <div class="variable" key={variable.name.clone()}>
             <label>

@@ -19,9 +19,9 @@ impl Mark {
     /// The style class, the word on the node, and its meaning in the legend.
     pub fn wording(self) -> (&'static str, &'static str, &'static str) {
         match self {
-            Mark::Policy(PolicyStatus::Pass) => ("pass", "passes", "every policy"),
-            Mark::Policy(PolicyStatus::Undecided) => ("undecided", "undecided", "a policy awaits a value"),
-            Mark::Policy(PolicyStatus::Fail) => ("fail", "fails", "a policy"),
+            Mark::Policy(PolicyStatus::Pass) => ("pass", "policy passes", "every rule"),
+            Mark::Policy(PolicyStatus::Undecided) => ("undecided", "policy undecided", "until a value is known"),
+            Mark::Policy(PolicyStatus::Fail) => ("fail", "policy fails", "some rule"),
             Mark::Shorthand => ("proposal", "shorthand", "proposal enabled-shorthand"),
             Mark::KeptDrift => ("proposal", "kept drift", "proposal ignore-drift"),
             Mark::Pair => ("proposal", "pair", "proposal coupled-attributes"),

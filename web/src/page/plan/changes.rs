@@ -82,7 +82,8 @@ fn guesses(planned: &Planned) -> Html {
 }
 
 fn has_news(UnitView { plan, .. }: &UnitView) -> bool {
-    plan.has_changes || !plan.changes.is_empty() || !plan.drift.is_empty() || !plan.deferred.is_empty()
+    let waits = !plan.deferred.is_empty() || !plan.deferred_outputs.is_empty();
+    plan.has_changes || !plan.changes.is_empty() || !plan.drift.is_empty() || waits
 }
 
 fn unbound(planned: &Planned) -> Html {

@@ -56,5 +56,6 @@ pub(super) fn card(verdicts: &[VerdictView]) -> Html {
         (count > 0).then(|| format!("{count} {}", status.name()))
     });
     let (remark, verdicts) = (Vec::from_iter(tally).join(", "), verdicts.to_vec());
-    html! { <Card tone={worst.name()} title="Policies" {remark} body={move |()| list(&verdicts, true)} /> }
+    html! { <Card tone={worst.name()} title="Policies" {remark} starts_open={worst != PolicyStatus::Pass}
+    body={move |()| list(&verdicts, true)} /> }
 }
