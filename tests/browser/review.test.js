@@ -86,6 +86,7 @@ resource "terraform_data" "copy" { count = var.copies }
   assert.match(await yuba.plan.locator(".card.deferred").innerText(), /terraform_data\.copy.*var\.copies/s);
   assert.match((await yuba.nodes(".node.waiting")).join(), /terraform_data\.copy in root module: deferred/);
   assert.match(await yuba.graph.locator(".node.waiting").textContent(), /awaits var\.copies/);
+  assert.match(await yuba.graph.locator(".edge.unknown").textContent(), /var\.copies to terraform_data\.copy/);
   assert.match(await bind(yuba, { copies: "2" }), /0 added.*deferred is now planned.*another Apply/s);
   await yuba.apply();
   assert.match(await yuba.page.getByRole("status").innerText(), /2 added/);

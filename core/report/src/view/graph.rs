@@ -146,9 +146,16 @@ impl Graph {
             by_instance.insert(address, id);
             planned.push((id, &change.after));
         }
+        let mut flows = HashSet::new();
         for deferred in &plan.deferred {
             let id = self.node(Endpoint::Resource(deferred.change.address.block()), index);
             self.nodes[id].deferred_because.get_or_insert_with(|| super::deferred::explain(&deferred.why));
+            // An unknown count or condition shows in no attribute.
+            let awaited = deferred.why.awaited.iter().filter_map(|name| match name.strip_prefix("var.") {
+                Some(input) => index.get(&Endpoint::Variable(input.split(['.', '[']).next()?.into())),
+                None => by_instance.get(name.as_str()),
+            });
+            flows.extend(awaited.map(|&from| (from, id)));
         }
         for (name, output) in &plan.outputs {
             let id = self.node(Endpoint::Output(name.clone()), index);
@@ -159,7 +166,6 @@ impl Graph {
             let id = self.node(Endpoint::Output(name.clone()), index);
             self.nodes[id].is_deferred = true;
         }
-        let mut flows = HashSet::new();
         for (to, value) in planned {
             value.visit(&mut |_, part| {
                 for cause in part.as_unknown().into_iter().flat_map(|unknown| unknown.origin.causes()) {
