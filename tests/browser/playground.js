@@ -1,4 +1,4 @@
-// Serves dist/ from a sub-path on loopback, and opens it in Chromium as a person would.
+// Serves dist/, or the absolute folder in DIST, from a sub-path on loopback, and opens it in Chromium as a person would.
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
@@ -7,6 +7,7 @@ import { createServer } from "node:http";
 import { extname } from "node:path";
 import { chromium } from "playwright-core";
 
+const DIST = process.env.DIST ?? "../../dist";
 const BASE = "/some/sub-path/";
 const TYPES = {
   ".html": "text/html",
@@ -22,7 +23,7 @@ export async function launch() {
   const server = createServer(async (request, response) => {
     const { pathname } = new URL(request.url, "http://127.0.0.1");
     const name = pathname.slice(BASE.length) || "index.html";
-    const file = new URL(name.startsWith("scenarios/") ? `./${name}` : `../../dist/${name}`, import.meta.url);
+    const file = new URL(name.startsWith("scenarios/") ? `./${name}` : `${DIST}/${name}`, import.meta.url);
     const body = pathname.startsWith(BASE) && (extras.get(name) ?? (await readFile(file).catch(() => undefined)));
     response.writeHead(body ? 200 : 404, { "content-type": TYPES[extname(name)] ?? "application/octet-stream" });
     response.end(body || "");

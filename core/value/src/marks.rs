@@ -51,14 +51,18 @@ impl Value {
         paths
     }
 
-    /// Marks each of `paths` that exists.
+    /// Marks each of `paths` that exists. `CONCEALED` also goes on an unknown that a path leads into; OpenTofu's marks do not.
     pub fn mark_paths(&self, paths: &[Path], marks: Marks) -> Value {
         let paths: Vec<_> = paths.iter().map(Path::steps).collect();
         self.mark_steps(paths, marks)
     }
 
     fn mark_steps(&self, paths: Vec<&[crate::PathStep]>, marks: Marks) -> Value {
-        let own = if paths.iter().any(|steps| steps.is_empty()) { marks } else { Marks::empty() };
+        let own = match paths.iter().any(|steps| steps.is_empty()) {
+            true => marks,
+            false if !self.is_known() && !paths.is_empty() => marks & Marks::CONCEALED,
+            false => Marks::empty(),
+        };
         let mut below = std::collections::HashMap::<_, Vec<_>>::new();
         for (first, rest) in paths.into_iter().filter_map(<[_]>::split_first) {
             below.entry(first.as_key()).or_default().push(rest);

@@ -5,7 +5,7 @@ mod files;
 mod load;
 mod module;
 mod overrides;
-mod policies;
+pub(crate) mod policies;
 mod providers;
 pub(crate) mod reader;
 mod refactoring;

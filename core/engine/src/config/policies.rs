@@ -35,7 +35,11 @@ impl Policy {
 
 fn policy_files(entries: &[Entry]) -> impl Iterator<Item = &str> {
     let files = entries.iter().filter(|entry| entry.kind != FileKind::Folder).map(|entry| &*entry.name);
-    files.filter(|name| name.ends_with(".policy.hcl") && !name.starts_with('.'))
+    files.filter(|name| is_policy_file(name))
+}
+
+pub(crate) fn is_policy_file(name: &str) -> bool {
+    name.ends_with(".policy.hcl") && !name.starts_with('.')
 }
 
 pub(super) fn read(folder: &Folder, entries: &[Entry], report: &mut Diagnostics) -> Vec<Policy> {

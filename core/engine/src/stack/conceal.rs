@@ -49,7 +49,7 @@ impl StackPlan {
         let mut given = BTreeMap::<&Str, [Value; 2]>::new();
         self.units.iter().map(move |unit| {
             let veil = Veil::new(unit, &given);
-            let stored = unit.plan.prior_state.shared_outputs().map_children(|name, value| {
+            let stored = stored_outputs(&unit.plan).map_children(|name, value| {
                 let is_hidden = matches!(&name, PathStep::Attribute(name) if veil.hides_output(&unit.plan, name));
                 if is_hidden { concealed(value) } else { veil.by_text(value) }
             });
@@ -198,6 +198,16 @@ impl Veil {
             output.sensitive |= self.hides_output(plan, name) || is_concealed(&self.by_text(&output.value));
         }
     }
+}
+
+/// As they were before the plan. Its prior state already has each new value that is known.
+fn stored_outputs(plan: &Plan) -> Value {
+    let kept = plan.prior_state.shared_outputs();
+    let old = plan.outputs.iter().filter(|(_, change)| !change.before.is_null()).map(|(name, change)| {
+        let value = change.before.unmark_deep();
+        (name.clone(), if change.before.deep_marks().hides_content() { concealed(&value) } else { value })
+    });
+    Value::object(kept.entries().unwrap_or_default().iter().cloned().chain(old))
 }
 
 /// Whether the output's planned value came from planned objects, which carry marks, and not from stored ones.

@@ -11,6 +11,7 @@ use super::unit::{Unit, variable_name};
 use super::{Found, StackContext};
 use crate::Inputs;
 use crate::config::is_config_file;
+use crate::config::policies::is_policy_file;
 use crate::inputs::variable_of;
 
 const DEEPEST_FOLDER: usize = 32;
@@ -40,7 +41,8 @@ pub fn find(stack: &StackContext, inputs: &Inputs) -> (Vec<Found>, Diagnostics) 
 pub(super) fn survey(stack: &StackContext, reader: &Reader, inputs: &Inputs) -> (Vec<Unit>, Diagnostics) {
     let root = &stack.base.folder;
     let mut diagnostics = Diagnostics::default();
-    let mut candidates = candidates(root, &mut diagnostics);
+    let mut policies = Vec::new();
+    let mut candidates = candidates(root, &mut policies, &mut diagnostics);
     candidates.sort_by_key(|candidate| !candidate.is_terragrunt);
 
     let (mut modules, mut shared_files) = (BTreeSet::new(), BTreeSet::new());
@@ -74,8 +76,21 @@ pub(super) fn survey(stack: &StackContext, reader: &Reader, inputs: &Inputs) -> 
         let detail = "Neither this folder nor any below it holds a `.tf` file or a `terragrunt.hcl`.";
         diagnostics.push(Diagnostic::error("No units found").detail(detail));
     }
+    diagnostics.extend(unused_policies(root, &units, &policies));
     diagnostics.extend(undeclared_variables(&units, inputs));
     (units, diagnostics)
+}
+
+fn unused_policies(root: &Folder, units: &[Unit], files: &[String]) -> Vec<Diagnostic> {
+    let folders = |unit: &Unit| [root.join(unit.path()).path, unit.recipe.layout.folder(root).path];
+    let used: BTreeSet<_> = units.iter().flat_map(folders).collect();
+    let unused = files.iter().filter(|file| !used.contains(&root.join(&clean_path(&format!("{file}/.."))).path));
+    let warning = |file: &String| {
+        Diagnostic::warning("A policy file guards nothing")
+            .detail(format!("{} lies in no unit's folder, so its rules are not checked.", root.display(file)))
+            .help("Put it in each unit that it is for, or in the module that those units name as their `source`.")
+    };
+    unused.map(warning).collect()
 }
 
 fn undeclared_variables(units: &[Unit], inputs: &Inputs) -> Vec<Diagnostic> {
@@ -90,8 +105,8 @@ fn undeclared_variables(units: &[Unit], inputs: &Inputs) -> Vec<Diagnostic> {
     undeclared.map(refuse).chain(stray.map(|unknown| crate::inputs::undeclared(unknown, &declared))).collect()
 }
 
-/// Every folder that is not hidden and holds configuration, each before those inside it.
-fn candidates(root: &Folder, diagnostics: &mut Diagnostics) -> Vec<Candidate> {
+/// Every folder that is not hidden and holds configuration, each before those inside it. Notes policy files on the way.
+fn candidates(root: &Folder, policies: &mut Vec<String>, diagnostics: &mut Diagnostics) -> Vec<Candidate> {
     let mut found = Vec::new();
     let mut pending = vec![(".".to_owned(), 0)];
     let mut visited = 0;
@@ -119,6 +134,7 @@ fn candidates(root: &Folder, diagnostics: &mut Diagnostics) -> Vec<Candidate> {
                         .detail(format!("Yuba does not read {}.", root.display(&inner)))
                         .help("Give each unit a folder with a `terragrunt.hcl`."),
                 ),
+                FileKind::File if is_policy_file(&entry.name) => policies.push(inner),
                 FileKind::File => {
                     candidate.is_terragrunt |= entry.name == terragrunt::FILE_NAME;
                     candidate.has_config |= is_config_file(&entry.name);

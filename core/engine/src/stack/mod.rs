@@ -22,6 +22,7 @@ mod unit;
 mod upstream;
 mod withheld;
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
@@ -46,12 +47,21 @@ pub struct StackContext {
     /// Whether a statefile is locked while its unit is planned or applied.
     pub locks: bool,
     pub upstream: Upstream,
+    /// The units that an earlier round of this run applied in full. They give their stored outputs, and are left alone.
+    pub finished: BTreeSet<Str>,
 }
 
 impl StackContext {
     /// With locking on, and nobody listening.
     pub fn new(base: Context, stores: Rc<dyn Stores>) -> StackContext {
-        StackContext { base, stores, on_event: Rc::new(drop), locks: true, upstream: Upstream::Planned }
+        StackContext {
+            base,
+            stores,
+            on_event: Rc::new(drop),
+            locks: true,
+            upstream: Upstream::Planned,
+            finished: BTreeSet::new(),
+        }
     }
 }
 
@@ -137,7 +147,7 @@ pub struct UnitOutcome {
     /// The plan that took the approved one's place, once the unknown inputs were known.
     pub replanned: Option<Plan>,
     /// The addresses of the instances and outputs that were left for a later plan.
-    pub deferred: std::collections::BTreeSet<String>,
+    pub deferred: BTreeSet<String>,
     pub state: State,
     pub diagnostics: Diagnostics,
     /// When false, the caller should write a rescue file from `state`.

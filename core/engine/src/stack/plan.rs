@@ -219,7 +219,8 @@ impl Planner<'_> {
         let state = Statefile::open(store.clone(), &self.stack.base.workspace).await?.state();
         let unit = &mut draft.unit;
         let is_empty = state.instances.is_empty() && state.outputs.is_empty();
-        unit.recipe.is_idle = self.options.goal == Goal::Destroy && is_empty && !unit.config.has_errors;
+        unit.recipe.is_idle = self.stack.finished.contains(unit.path())
+            || (self.options.goal == Goal::Destroy && is_empty && !unit.config.has_errors);
         if unit.recipe.is_idle || !is_ready || self.stack.base.interrupt.load(Ordering::Relaxed) {
             return Ok((Plan { errored: !unit.recipe.is_idle, ..self.blank(unit, &state) }, state));
         }

@@ -24,7 +24,7 @@ pub struct Recipe {
     pub has_unknown_inputs: bool,
     /// For working out the unknown inputs as they were written when the plan was made.
     pub consulted: Consulted,
-    /// There is nothing to destroy, so the unit was not planned and is not applied.
+    /// There is nothing to destroy, or an earlier round finished it, so the unit was not planned and is not applied.
     pub is_idle: bool,
 }
 

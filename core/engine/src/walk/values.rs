@@ -78,8 +78,11 @@ impl Walk<'_> {
         let value = evaluate(&output.value, &names)?;
         let is_ephemeral = value.deep_marks().contains(Marks::EPHEMERAL);
         let fail = |summary, detail: &str, help| {
-            let error = Diagnostic::error(summary).at(&output.span).detail(detail).help(help);
-            let error = error.label(&output.value.span, "");
+            let error = Diagnostic::error(summary).detail(detail).help(help);
+            let error = match is_ephemeral && !output.ephemeral {
+                true => error.at(&output.value.span),
+                false => error.at(&output.span).label(&output.value.span, ""),
+            };
             Err(if is_ephemeral { names.traced(error, &output.value) } else { error }.into())
         };
         if is_root && (output.ephemeral || is_ephemeral) {

@@ -22,7 +22,7 @@ pub async fn plan(shell: &Shell, flags: &grammar::StackPlan) -> Ending {
     let upstream: Upstream = flags.upstream.parse()?;
     let mut run = Run::start(shell, Access::default(), &flags.running).await?;
     run.withhold(&flags.result);
-    let plan = plan_and_show(&run, &options, upstream).await;
+    let plan = plan_and_show(&run, &options, StackContext { upstream, ..context_of(&run) }).await;
     run.keep_imports(&flags.result)?;
     let apply_with = (upstream == Upstream::Planned).then_some("stack apply");
     let is_checked = flags.running.policy_command.is_some();
@@ -50,7 +50,8 @@ pub async fn apply(shell: &Shell, flags: &StackApply) -> Ending {
     }
     let mut rounds = Rounds::default();
     loop {
-        let plan = plan_and_show(&run, &options, Upstream::Planned).await;
+        let plan =
+            plan_and_show(&run, &options, StackContext { finished: rounds.finished(), ..context_of(&run) }).await;
         if plan.errored() {
             return Ok(Exit::Failure);
         }
@@ -75,9 +76,8 @@ fn context_of(run: &Run<'_>) -> StackContext {
     StackContext { on_event, ..StackContext::new(run.session.context.clone(), run.session.stores.clone()) }
 }
 
-async fn plan_and_show(run: &Run<'_>, options: &PlanOptions, upstream: Upstream) -> StackPlan {
+async fn plan_and_show(run: &Run<'_>, options: &PlanOptions, context: StackContext) -> StackPlan {
     let terminal = &run.session.shell.terminal;
-    let context = StackContext { upstream, ..context_of(run) };
     let plan = run.accompany(stack::plan(&context, &run.inputs, options)).await;
     let view = view::stack(&plan);
     if terminal.speaks_json() {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::project::{Project, actions, assert_has};
+use crate::project::{Project, Ran, actions, assert_has};
 
 fn three_tier() -> Project {
     let (project, example) =
@@ -119,7 +119,59 @@ fn a_saved_plan_leaves_what_it_deferred() {
 
 #[test]
 fn a_value_that_never_settles_ends_the_rounds() {
-    counting_by("uuid()").fails("stack apply -auto-approve", "keeps deferring b: terraform_data.r");
+    let project = counting_by("1");
+    let restless = "resource \"terraform_data\" \"n\" { input = uuid() }";
+    project.write(
+        "b/main.tf",
+        format!("{restless}\nresource \"terraform_data\" \"r\" {{ count = length(terraform_data.n.output) }}"),
+    );
+    project.fails("stack apply -auto-approve -allow-deferral", "keeps deferring b: terraform_data.r");
+}
+
+#[test]
+fn a_later_round_leaves_finished_units_alone() {
+    let applied = counting_by("substr(uuid(), 0, 2)").ok("stack apply -auto-approve");
+    let (_, second) = applied.split_once("Planning what was deferred").unwrap();
+    assert_has(second, "Total: 2 to add, 0 to change, 0 to destroy");
+}
+
+#[test]
+fn a_policy_file_outside_every_unit_draws_a_warning() {
+    let project = counting_by("1");
+    project.write("a/main.tf", "output \"v\" { value = \"x\" }");
+    project.write("a/used.policy.hcl", "");
+    let warnings = || project.run("stack plan").exits(0);
+    let said = |ran: Ran| (ran.stdout + &ran.stderr).contains("A policy file guards nothing");
+    assert!(!said(warnings()));
+    project.write("stray.policy.hcl", "");
+    assert!(said(warnings()));
+}
+
+#[test]
+fn a_rotated_secret_stays_hidden_in_a_map_that_turns_unknown() {
+    let project = Project::empty();
+    project.write(
+        "db/main.tf",
+        r#"variable "root" { sensitive = true }
+resource "terraform_data" "db" { triggers_replace = sha1(var.root) }
+output "host" { value = terraform_data.db.id }
+output "password" {
+  value     = var.root
+  sensitive = true
+}"#,
+    );
+    project
+        .write("app/terragrunt.hcl", "dependency \"db\" { config_path = \"../db\" }\ninputs = dependency.db.outputs");
+    project.write(
+        "app/main.tf",
+        r#"variable "password" {}
+variable "host" {}
+resource "aws_sqs_queue" "q" { tags = { plain = var.password, derived = upper(var.password), host = var.host } }"#,
+    );
+    project.ok("stack apply -simulate -auto-approve -var root=hunter2");
+    let plan = project.ok("stack plan -simulate -var root=hunter3");
+    assert_has(&plan, "aws_sqs_queue.q will be updated");
+    assert!(!plan.to_lowercase().contains("hunter"), "{plan}");
 }
 
 #[test]

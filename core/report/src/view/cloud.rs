@@ -33,5 +33,12 @@ pub struct ObjectView {
 pub fn object(ty: &str, address: &str, content: Option<&(Value, Schema)>) -> InstanceView {
     let cursor = Cursor::new(&[], &[], &|_| Vec::new());
     let body = content.map(|(value, schema)| cursor.body(value, value, Some(&schema.block)));
-    InstanceView { address: address.into(), header: ty.into(), deposed: None, is_tainted: false, body, write_only: Vec::new() }
+    InstanceView {
+        address: address.into(),
+        header: ty.into(),
+        deposed: None,
+        is_tainted: false,
+        body,
+        write_only: Vec::new(),
+    }
 }

@@ -58,21 +58,23 @@ impl Sandbox {
 
     /// `stack apply` goes on with what it deferred. The first plan and the last outcome stand for the step.
     async fn run(&self, run: &Run) -> Played {
-        let (mut played, mut rounds) = (self.run_once(run).await, Rounds::default());
+        let mut rounds = Rounds::default();
+        let mut played = self.run_once(run, &rounds).await;
         while let Some(outcome) = played.outcome.as_ref().filter(|_| run.is_stack) {
             if played.diagnostics.keep(rounds.goes_on(outcome)) != Some(true) {
                 break;
             }
-            let next = self.run_once(run).await;
+            let next = self.run_once(run, &rounds).await;
             played.outcome = next.outcome;
             played.diagnostics.extend(next.diagnostics);
         }
         Played { diagnostics: played.diagnostics.tidy(), ..played }
     }
 
-    async fn run_once(&self, run: &Run) -> Played {
+    async fn run_once(&self, run: &Run, rounds: &Rounds) -> Played {
         let inputs = Inputs { arguments: run.arguments.clone(), unknown: run.unknown.clone(), ..self.inputs() };
-        let mut plan = stack::plan(&self.context_for(run), &inputs, &run.options).await;
+        let context = StackContext { finished: rounds.finished(), ..self.context_for(run) };
+        let mut plan = stack::plan(&context, &inputs, &run.options).await;
         if !run.is_stack {
             keep_root_module(&mut plan);
         }
