@@ -3,6 +3,7 @@
 mod face;
 pub mod layout;
 mod marks;
+mod overlay;
 mod picture;
 mod rows;
 mod viewport;
@@ -20,6 +21,7 @@ use yuba_report::view::{Action, Place};
 use super::{Freshness, Selection, action_name};
 use crate::protocol::Planned;
 use face::{Absence, Face};
+pub use overlay::{Lit, NodeId, Overlay, Progress};
 
 /// About what the heading and the legend take, in pixels. The legend depends on the picture, so it is not measured.
 const TRIM_HEIGHT: f64 = 120.0;
@@ -31,10 +33,14 @@ pub(super) struct Props {
     pub freshness: Freshness,
     pub selection: Option<Selection>,
     pub on_select: Callback<(Selection, Option<Place>)>,
+    #[prop_or_default]
+    pub lit: Option<Rc<Lit>>,
+    #[prop_or_default]
+    pub overlay: Option<Rc<Overlay>>,
 }
 
 #[component]
-pub(super) fn GraphPane(Props { planned, freshness, selection, on_select }: &Props) -> Html {
+pub(super) fn GraphPane(Props { planned, freshness, selection, on_select, .. }: &Props) -> Html {
     let planned = planned.clone().unwrap_or_default();
     let pane = use_node_ref();
     let room = use_room(pane.clone());
