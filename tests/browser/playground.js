@@ -75,8 +75,17 @@ export class Playground {
     return this.plan.and(this.page.locator(`[data-freshness=${freshness}]`)).waitFor({ state: "attached" });
   }
 
+  /** Clicking one that is in the More menu opens the menu first. */
   button(name) {
-    return this.page.getByRole("button", { name, exact: true });
+    const button = this.page.getByRole("button", { name, exact: true });
+    const entry = this.page.locator("#more").getByRole("button", { name, exact: true, includeHidden: true });
+    const click = button.click.bind(button);
+    button.click = async (options) => {
+      await button.or(entry).first().waitFor({ state: "attached" });
+      if ((await button.count()) === 0) await this.page.locator(".show-more").click();
+      await click(options);
+    };
+    return button;
   }
 
   async text() {

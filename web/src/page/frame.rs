@@ -6,6 +6,7 @@ use yew::{Html, classes, html};
 use super::dialog::Dialog;
 use super::editor::{EditorPane, prose};
 use super::graph::GraphPane;
+use super::more::More;
 use super::notice::Notices;
 use super::packs::PacksDialog;
 use super::plan::PlanPane;
@@ -29,13 +30,16 @@ impl App {
                         { "Proposals " }
                         <span class="badge proposal">{ proposals::tally(&self.project.proposals) }</span>
                     </button>
-                    <button class="quiet" title="Simulate another provider"
-                        onclick={link.callback(|_| Message::Packs(PackMessage::Show(true)))}>{ "Packs" }</button>
-                    <button class="quiet" disabled={self.stage != Stage::Editing}
-                        onclick={link.callback(|_| Message::StartEmpty)}
-                        title="Start again with one empty file and an empty cloud">{ "Start empty" }</button>
-                    <button class="reset" disabled={!can_reset} onclick={link.callback(|_| Message::Reset)}
-                        title="Go back to the scenario's own files, cloud and statefiles">{ "Reset" }</button>
+                    <More>
+                        <button title="Simulate another provider"
+                            onclick={link.callback(|_| Message::Packs(PackMessage::Show(true)))}>{ "Packs" }</button>
+                        <hr />
+                        <button disabled={self.stage != Stage::Editing}
+                            onclick={link.callback(|_| Message::StartEmpty)}
+                            title="Start again with one empty file and an empty cloud">{ "Start empty" }</button>
+                        <button disabled={!can_reset} onclick={link.callback(|_| Message::Reset)}
+                            title="Go back to the scenario's own files, cloud and statefiles">{ "Reset" }</button>
+                    </More>
                 </header>
                 if self.is_unsaved {
                     <p class="warning-strip" role="alert">

@@ -14,6 +14,7 @@ mod frame;
 mod graph;
 mod hint;
 mod message;
+mod more;
 mod notice;
 mod opening;
 mod packs;
