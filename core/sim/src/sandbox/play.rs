@@ -1,7 +1,10 @@
 //! Plays a scenario's steps in a sandbox.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use yuba_engine::Inputs;
-use yuba_engine::stack::{self, Rounds, StackContext, StackOutcome, StackPlan};
+use yuba_engine::stack::{self, Rounds, StackContext, StackOutcome, StackPlan, UnitEvent};
 use yuba_lang::{Diagnostic, Diagnostics};
 
 use super::Sandbox;
@@ -14,6 +17,8 @@ pub struct Played {
     pub plan: Option<StackPlan>,
     /// Of an `apply` or `destroy` whose plan had no errors.
     pub outcome: Option<StackOutcome>,
+    /// What the apply did, in order, through all its rounds.
+    pub events: Vec<UnitEvent>,
     /// All of the step's, the plan's and the outcome's included.
     pub diagnostics: Diagnostics,
 }
@@ -66,6 +71,7 @@ impl Sandbox {
             }
             let next = self.run_once(run, &rounds).await;
             played.outcome = next.outcome;
+            played.events.extend(next.events);
             played.diagnostics.extend(next.diagnostics);
         }
         Played { diagnostics: played.diagnostics.tidy(), ..played }
@@ -79,16 +85,18 @@ impl Sandbox {
             keep_root_module(&mut plan);
         }
         let mut diagnostics = plan.all_diagnostics();
-        let mut outcome = None;
+        let (mut outcome, events) = (None, Rc::new(RefCell::new(Vec::new())));
         if run.applies && !plan.errored() {
             self.cloud.borrow_mut().advance();
-            let applied = stack::apply(&self.context_for(run), &plan, &inputs).await;
+            let log = events.clone();
+            let on_event = Rc::new(move |event| log.borrow_mut().push(event));
+            let applied = stack::apply(&StackContext { on_event, ..self.context_for(run) }, &plan, &inputs).await;
             self.remember_sensitive_paths();
             self.remember_concealed(&plan);
             diagnostics.extend(applied.all_diagnostics());
             outcome = Some(applied);
         }
-        Played { plan: Some(plan), outcome, diagnostics: diagnostics.tidy() }
+        Played { plan: Some(plan), outcome, events: events.take(), diagnostics: diagnostics.tidy() }
     }
 
     fn context_for(&self, run: &Run) -> StackContext {
