@@ -17,27 +17,42 @@ const TYPES = {
   ".wasm": "application/wasm",
 };
 
-export async function launch() {
+/** A file of the build. */
+export const built = (name) => new URL(`${DIST}/${name}`, import.meta.url);
+
+export async function serve() {
   /** Files served beside the page, by name. */
   const extras = new Map();
+  /** A test may take the server down, and read what it was asked for. */
+  const network = { isDown: false, requests: [] };
   const server = createServer(async (request, response) => {
+    if (network.isDown) return request.socket.destroy();
     const { pathname } = new URL(request.url, "http://127.0.0.1");
     const name = pathname.slice(BASE.length) || "index.html";
-    const file = new URL(name.startsWith("scenarios/") ? `./${name}` : `${DIST}/${name}`, import.meta.url);
+    network.requests.push(name);
+    const file = name.startsWith("scenarios/") ? new URL(`./${name}`, import.meta.url) : built(name);
     const body = pathname.startsWith(BASE) && (extras.get(name) ?? (await readFile(file).catch(() => undefined)));
     response.writeHead(body ? 200 : 404, { "content-type": TYPES[extname(name)] ?? "application/octet-stream" });
     response.end(body || "");
   }).listen(0, "127.0.0.1");
   await once(server, "listening");
   const url = `http://127.0.0.1:${server.address().port}${BASE}`;
+  return { url, extras, network, server };
+}
+
+export async function launch() {
+  const { url, extras, network, server } = await serve();
   const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
 
   return {
     url,
     extras,
+    network,
     /** A browser profile of its own, with nothing loaded yet. */
     async visitor(options = {}) {
-      const context = await browser.newContext({ viewport: { width: 1440, height: 900 }, ...options });
+      // Copying the whole page for offline use would only slow down the tests that are about something else.
+      const defaults = { viewport: { width: 1440, height: 900 }, serviceWorkers: "block" };
+      const context = await browser.newContext({ ...defaults, ...options });
       context.setDefaultTimeout(60_000);
       return new Playground(await context.newPage(), url);
     },

@@ -1,5 +1,7 @@
 //! Keeps the project in the browser's storage. Each scenario has a slot, so opening one never disturbs another.
 
+use std::cell::{Cell, RefCell};
+
 use gloo::events::EventListener;
 use gloo::utils::window;
 use serde::{Deserialize, Serialize};
@@ -20,6 +22,10 @@ struct Saved<P> {
 
 pub struct Autosave {
     key: String,
+    /// What the slot held when this tab last wrote or followed it.
+    seen: RefCell<Option<String>>,
+    /// Another tab's work, which this tab had not seen when it saved.
+    displaced: Cell<Option<Project>>,
     _other_tabs: EventListener,
 }
 
@@ -29,7 +35,7 @@ fn storage() -> Option<Storage> {
 }
 
 /// For what each tab keeps to itself.
-fn tab_storage() -> Option<Storage> {
+pub(super) fn tab_storage() -> Option<Storage> {
     window().session_storage().ok().flatten()
 }
 
@@ -51,7 +57,22 @@ impl Autosave {
                 on_saved_elsewhere.emit(project);
             }
         });
-        Autosave { key, _other_tabs: other_tabs }
+        let autosave = Autosave { key, seen: RefCell::default(), displaced: Cell::default(), _other_tabs: other_tabs };
+        autosave.catch_up();
+        autosave
+    }
+
+    fn stored(&self) -> Option<String> {
+        storage()?.get_item(&self.key).ok()?
+    }
+
+    /// This tab now shows what the slot holds.
+    pub fn catch_up(&self) {
+        self.seen.replace(self.stored());
+    }
+
+    pub fn take_displaced(&self) -> Option<Project> {
+        self.displaced.take()
     }
 
     /// What cannot be read is set aside, where the next save will not overwrite it.
@@ -68,8 +89,14 @@ impl Autosave {
 
     /// Whether it worked.
     pub fn save(&self, project: &Project) -> bool {
-        let text = serde_json::to_string(&Saved { version: VERSION, project });
-        storage().zip(text.ok()).is_some_and(|(storage, text)| storage.set_item(&self.key, &text).is_ok())
+        let Ok(text) = serde_json::to_string(&Saved { version: VERSION, project }) else { return false };
+        let unseen = self.stored().filter(|stored| *stored != text && self.seen.borrow().as_ref() != Some(stored));
+        let is_saved = storage().is_some_and(|storage| storage.set_item(&self.key, &text).is_ok());
+        if is_saved {
+            self.seen.replace(Some(text));
+            unseen.iter().for_each(|theirs| self.displaced.set(parse(theirs)));
+        }
+        is_saved
     }
 
     /// The file that this tab had open before it was reloaded.

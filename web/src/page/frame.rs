@@ -41,6 +41,7 @@ impl App {
                             title="Go back to the scenario's own files, cloud and statefiles">{ "Reset" }</button>
                     </More>
                 </header>
+                { self.paused_strip(link) }
                 if self.is_unsaved {
                     <p class="warning-strip" role="alert">
                         { "Not saved: this browser's storage is full or turned off. Copy your text before you leave." }
@@ -90,14 +91,14 @@ impl App {
                         is_opening={self.stage == Stage::Opening}
                         send={link.callback(|message: Message| message)}
                     />
-                    <GraphPane planned={planned.clone()} {freshness} selection={self.selection.clone()} {on_select} />
+                    <GraphPane planned={planned.clone()} {freshness} selection={self.selected()} {on_select} />
                     <PlanPane
                         {planned}
                         latest={self.latest.as_ref().map(|(planned, _)| planned.clone())}
                         {freshness}
                         errors={errors.clone()}
                         failure={self.failure.clone()}
-                        selection={self.selection.clone()}
+                        selection={self.selected()}
                         upstream={self.project.upstream}
                         can_apply={self.can_apply()}
                         is_applying={self.stage == Stage::Applying}

@@ -16,6 +16,7 @@ pub enum Message {
     EditCloud { place: String, edit: CloudEdit },
     Packs(PackMessage),
     PlanNow,
+    ResumePlanning,
     Apply,
     Binding(BindingMessage),
     Reset,
@@ -26,6 +27,7 @@ pub enum Message {
     OpenFile(String),
     GoTo(Place),
     Select(Selection, Option<Place>),
+    Why(super::why::WhyMessage),
     ShowPane(Pane),
     ShowMenu(Option<Menu>),
 }

@@ -22,8 +22,10 @@ mod plan;
 mod planner;
 mod planning;
 mod proposals;
+mod safety;
 mod source;
 mod update;
+mod why;
 mod words;
 
 use std::collections::VecDeque;
@@ -54,6 +56,7 @@ pub struct App {
     stage: Stage,
     project: Rc<Project>,
     is_unsaved: bool,
+    safety: safety::Safety,
     ephemeral: ephemeral::Ephemeral,
     /// What has been typed for the unbound inputs. It is saved only once an apply has taken it.
     bindings: Bindings,
@@ -73,7 +76,8 @@ pub struct App {
     notice: Option<Notice>,
     open_file: Option<String>,
     reveal: Option<Rc<Reveal>>,
-    selection: Option<Selection>,
+    /// `UNIT:ADDRESS[.ATTR]`, after a `?` or a `!` while its causes or its effects are on show.
+    selection: Option<String>,
     /// The one on show where there is room for only one.
     pane: Pane,
     menu: Option<Menu>,
@@ -131,6 +135,7 @@ impl Component for App {
             stage: Stage::Opening,
             project: Rc::default(),
             is_unsaved: false,
+            safety: safety::Safety::new(),
             ephemeral: Default::default(),
             bindings: Bindings::new(),
             undo: None,
@@ -151,6 +156,7 @@ impl Component for App {
 
     fn update(&mut self, context: &Context<App>, message: Message) -> bool {
         self.handle(context.link(), message);
+        self.guard_work();
         true
     }
 

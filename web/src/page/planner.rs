@@ -4,15 +4,25 @@ use std::rc::Rc;
 
 use gloo::events::EventListener;
 use gloo::timers::callback::Timeout;
-use wasm_bindgen::JsCast;
+use wasm_bindgen::prelude::*;
 use web_sys::{ErrorEvent, MessageEvent, Worker};
 use yew::Callback;
 
+use super::safety::Unfinished;
 use crate::protocol::{Job, OwnPack, Reply, Request};
 
 const TIME_LIMIT_SECONDS: u32 = 20;
 /// Longer, since it includes downloading the worker.
 const START_LIMIT_SECONDS: u32 = 90;
+
+// From web/scripts/start.ts.
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(catch, js_namespace = yuba, js_name = startWorker)]
+    fn start_worker() -> Result<Worker, JsValue>;
+    #[wasm_bindgen(js_namespace = yuba, js_name = keepForOffline)]
+    fn keep_for_offline();
+}
 
 pub struct Planner {
     on_reply: Callback<Reply>,
@@ -23,6 +33,8 @@ pub struct Planner {
     unsent: Option<Job>,
     /// Runs while the worker starts, and while it has a job.
     deadline: Option<Timeout>,
+    unfinished: Unfinished,
+    has_planned: bool,
 }
 
 struct Connection {
@@ -42,7 +54,15 @@ impl Drop for Connection {
 impl Planner {
     /// Whatever arrives at `on_reply` must be shown to [`Planner::note`].
     pub fn new(on_reply: Callback<Reply>) -> Planner {
-        Planner { on_reply, packs: Vec::new(), connection: None, unsent: None, deadline: None }
+        Planner {
+            on_reply,
+            packs: Vec::new(),
+            connection: None,
+            unsent: None,
+            deadline: None,
+            unfinished: Unfinished::new(),
+            has_planned: false,
+        }
     }
 
     /// For the jobs that start from now on.
@@ -81,7 +101,14 @@ impl Planner {
                 self.send();
             }
             (Reply::Crashed(_), _) => self.disconnect(),
-            _ => self.deadline = None,
+            _ => {
+                self.deadline = None;
+                self.unfinished.end();
+            }
+        }
+        // Not sooner, so that nothing competes with the first plan for the network.
+        if matches!(reply, Reply::Planned(_)) && !std::mem::replace(&mut self.has_planned, true) {
+            keep_for_offline();
         }
     }
 
@@ -98,6 +125,9 @@ impl Planner {
     fn send(&mut self) {
         self.give_up_after(TIME_LIMIT_SECONDS, "it had not finished");
         let (Some(connection), Some(job)) = (&mut self.connection, self.unsent.take()) else { return };
+        if matches!(job, Job::Plan(_)) {
+            self.unfinished.begin();
+        }
         let had_packs = std::mem::replace(&mut connection.has_packs, true);
         let packs = (!had_packs).then(|| Request::UsePacks(self.packs.clone()));
         let post = |request: Request| connection.worker.post_message(&serde_wasm_bindgen::to_value(&request)?);
@@ -107,7 +137,7 @@ impl Planner {
     }
 
     fn connect(&self) -> Option<Connection> {
-        let Ok(worker) = Worker::new("worker_loader.js") else {
+        let Ok(worker) = start_worker() else {
             self.on_reply.emit(Reply::Crashed("this browser would not start it".into()));
             return None;
         };

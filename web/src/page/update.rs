@@ -1,7 +1,5 @@
 //! Hands each message, and each of the worker's replies, to the module that answers it.
 
-use std::rc::Rc;
-
 use yew::html::Scope;
 
 use super::{App, Chore, Message, Notice, PackMessage, Pane, Stage};
@@ -17,10 +15,8 @@ impl App {
             }
             Message::Fetched(Err(reason)) => self.fail(reason),
             Message::Worker(reply) => self.receive(link, *reply),
-            Message::SavedElsewhere(project) if self.stage == Stage::Editing => {
-                self.adopt(Rc::new(self.ephemeral.carry_over(&self.project, project)));
-            }
-            Message::SavedElsewhere(_) => {}
+            Message::SavedElsewhere(project) => self.follow_other_tab(project),
+            Message::ResumePlanning => self.resume_planning(),
             Message::Edit(edit) => self.edit(link, edit),
             Message::EditCloud { place, edit } => self.enqueue(Chore::EditCloud { place, edit }),
             Message::Packs(message) => self.handle_packs(link, message),
@@ -41,9 +37,10 @@ impl App {
                 self.go_to(&place);
             }
             Message::Select(selection, place) => {
-                self.selection = Some(selection);
+                self.selection = Some(format!("{}:{}", selection.unit, selection.address));
                 place.iter().for_each(|place| self.go_to(place));
             }
+            Message::Why(message) => self.handle_why(message),
             Message::ShowPane(pane) => self.pane = pane,
             Message::ShowMenu(menu) => self.menu = menu,
         }

@@ -1,0 +1,66 @@
+// The page's end of the service worker: when it is installed, and how a new version takes over.
+
+/** Reloads into the waiting version. Answers false if another tab still needs the old one. */
+function switchTo(waiting: ServiceWorker): Promise<boolean> {
+  const { port1, port2 } = new MessageChannel();
+  const reload = () => waiting.state === "activated" && location.reload();
+  waiting.addEventListener("statechange", reload);
+  waiting.postMessage("take over", [port2]);
+  return new Promise((resolve) => {
+    port1.onmessage = ({ data: isGranted }) => {
+      if (!isGranted) waiting.removeEventListener("statechange", reload);
+      resolve(isGranted);
+    };
+  });
+}
+
+function announce(registration: ServiceWorkerRegistration) {
+  if (!registration.waiting || !registration.active || document.querySelector(".new-version")) return;
+  const element = (tag: string, properties: Partial<HTMLElement>) =>
+    Object.assign(document.createElement(tag), properties);
+  const notice = element("aside", { className: "notice new-version", ariaLabel: "New version" });
+  const text = element("p", { textContent: "A new version of Yuba is ready.", role: "status" });
+  const reload = async () => {
+    if (!registration.waiting) location.reload();
+    else if (!(await switchTo(registration.waiting))) text.textContent = "Close Yuba's other tabs first.";
+  };
+  notice.append(
+    text,
+    element("button", { textContent: "Reload", onclick: reload }),
+    element("button", { textContent: "Later", className: "quiet", onclick: () => notice.remove() }),
+  );
+  document.body.append(notice);
+}
+
+/** Before anything is typed, a version that an earlier visit downloaded takes over unasked. Answers whether one does. */
+export async function isUpdating(): Promise<boolean> {
+  try {
+    const waiting = navigator.serviceWorker.controller && (await navigator.serviceWorker.getRegistration())?.waiting;
+    const patience = new Promise<boolean>((resolve) => setTimeout(resolve, 1000, false));
+    return !!waiting && (await Promise.race([switchTo(waiting), patience]));
+  } catch {
+    return false;
+  }
+}
+
+/** The scenario was fetched before there was a service worker to keep it. */
+function keepScenario() {
+  for (const { name } of performance.getEntriesByType("resource")) {
+    if (name.endsWith(".case")) fetch(name).catch(() => {});
+  }
+}
+
+export async function keepForOffline() {
+  // A reader of someone else's page has not asked for a copy.
+  if (window.top !== window) return;
+  try {
+    navigator.serviceWorker.addEventListener("controllerchange", keepScenario, { once: true });
+    const registration = await navigator.serviceWorker.register("service_worker.js");
+    const watch = () => registration.installing?.addEventListener("statechange", () => announce(registration));
+    registration.addEventListener("updatefound", watch);
+    watch();
+    announce(registration);
+  } catch {
+    // Plain HTTP and some private windows have no service workers. The page still works online.
+  }
+}
