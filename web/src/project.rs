@@ -25,6 +25,9 @@ pub struct Project {
     /// The simulated cloud and the statefiles, as the sandbox saved them. Only the worker reads it.
     /// Empty when nothing has been applied.
     pub world: String,
+    /// The steps that led to the world.
+    #[serde(default)]
+    pub history: std::rc::Rc<crate::history::History>,
 }
 
 /// A path's folder, which is empty at the top, and its last name.

@@ -1,9 +1,8 @@
 //! Starts an apply, and says what came of it.
 
-use std::rc::Rc;
-
 use super::{App, Freshness, Notice, Stage};
 use crate::Project;
+use crate::history::Deed;
 use crate::protocol::{Applied, Bindings, Job, Planned};
 
 /// A notice has no room for more.
@@ -25,6 +24,7 @@ impl App {
     pub(super) fn start_apply(&mut self, bindings: Bindings) {
         if self.can_apply() {
             (self.stage, self.notice, self.undo) = (Stage::Applying, None, None);
+            self.begin_step(Deed::Apply(bindings.clone()));
             self.planner.start(Job::Apply(Project::clone(&self.project), bindings));
         }
     }
@@ -36,7 +36,7 @@ impl App {
             self.keep_bindings(&approved);
         }
         (self.stage, self.notice) = (Stage::Editing, Some(Notice { is_error, text, problems: applied.problems }));
-        Rc::make_mut(&mut self.project).world = applied.world;
+        self.end_step(if applied.is_refused { "Apply, which was refused" } else { "Apply" }, applied.world);
         self.save();
     }
 }

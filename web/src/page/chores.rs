@@ -23,6 +23,7 @@ impl App {
         match chore {
             Chore::EditCloud { place, edit } => {
                 (self.stage, self.notice, self.undo) = (Stage::EditingCloud, None, None);
+                self.begin_step(crate::history::Deed::Cloud { place: place.clone(), edit: edit.clone() });
                 self.planner.start(Job::EditCloud { world: self.project.world.clone(), place, edit });
             }
             Chore::CheckPacks(files) => {
@@ -33,9 +34,9 @@ impl App {
     }
 
     pub(super) fn accept_cloud(&mut self, world: String, report: String) {
-        self.tell(report);
+        self.tell(&report);
         (self.stage, self.failure, self.undo) = (Stage::Editing, None, Some(self.project.clone()));
-        std::rc::Rc::make_mut(&mut self.project).world = world;
+        self.end_step(&report, world);
         self.save();
     }
 

@@ -32,6 +32,9 @@ impl Ephemeral {
     pub fn storable(&self, project: &Project) -> Project {
         let mut project = project.clone();
         project.variables.retain(|name, _| !self.0.contains(name));
+        if !self.0.is_empty() {
+            std::rc::Rc::make_mut(&mut project.history).forget(&self.0);
+        }
         project
     }
 

@@ -1,7 +1,7 @@
 //! What surrounds the panes: the top bar, the hint, dialogs, and the tabs of a narrow screen.
 
 use yew::html::Scope;
-use yew::{Html, classes, html};
+use yew::{ContextProvider, Html, classes, html};
 
 use super::dialog::Dialog;
 use super::editor::{EditorPane, prose};
@@ -10,6 +10,7 @@ use super::more::More;
 use super::notice::Notices;
 use super::packs::PacksDialog;
 use super::plan::PlanPane;
+use super::why::{Asking, WhyMessage};
 use super::{App, Freshness, Menu, Message, PackMessage, Pane, Stage, binding, counted, examples, hint, proposals};
 
 const PANES: [(Pane, &str); 3] = [(Pane::Editor, "Editor"), (Pane::Graph, "Graph"), (Pane::Plan, "Plan")];
@@ -56,6 +57,7 @@ impl App {
                     { self.notices(link) }
                 } else {
                     { self.panes(link) }
+                    { self.timeline_bar(link) }
                 }
                 <PacksDialog shelf={self.shelf.clone()} send={link.callback(|message: Message| message)} />
                 { self.menus(link) }
@@ -64,8 +66,12 @@ impl App {
     }
 
     fn panes(&self, link: &Scope<App>) -> Html {
-        let (planned, freshness) = self.shown();
-        let errors = self.errors();
+        let past = self.past();
+        let (planned, freshness) = past.map_or_else(|| self.shown(), |at| (Some(at.planned.clone()), Freshness::Current));
+        let errors = past.map_or_else(|| self.errors(), |at| at.errors.clone());
+        let project = past.map_or(&self.project, |at| &at.project);
+        let latest = past.map(|at| (at.planned.clone(), at.project.clone())).or_else(|| self.latest.clone());
+        let listed = past.map(|at| at.listed.clone());
         let tab = |(pane, name): (Pane, &'static str)| {
             let onclick = link.callback(move |_| Message::ShowPane(pane));
             html! {
@@ -84,28 +90,37 @@ impl App {
                 <nav class="pane-tabs switch" aria-label="Panes">{ for PANES.map(tab) }</nav>
                 <main class="panes" data-shown={shown}>
                     <EditorPane
-                        project={self.project.clone()}
+                        project={project.clone()}
+                        is_read_only={past.is_some()}
                         open_file={self.open_file.clone()}
-                        latest={self.latest.clone()}
+                        latest={latest.clone()}
                         reveal={self.reveal.clone()}
+                        lit={self.lit_places()}
+                        on_cursor={link.callback(|(path, offset)| Message::Why(WhyMessage::Cursor(path, offset)))}
                         is_opening={self.stage == Stage::Opening}
                         send={link.callback(|message: Message| message)}
                     />
-                    <GraphPane planned={planned.clone()} {freshness} selection={self.selected()} {on_select} />
-                    <PlanPane
-                        {planned}
-                        latest={self.latest.as_ref().map(|(planned, _)| planned.clone())}
-                        {freshness}
-                        errors={errors.clone()}
-                        failure={self.failure.clone()}
-                        selection={self.selected()}
-                        upstream={self.project.upstream}
-                        can_apply={self.can_apply()}
-                        is_applying={self.stage == Stage::Applying}
-                        send={link.callback(|message: Message| message)}
-                    />
+                    <GraphPane overlay={past.and_then(|at| at.overlay.clone())}
+                        planned={planned.clone()} {freshness} selection={self.selected()} {on_select} />
+                    <ContextProvider<Asking> context={self.asking(link)}>
+                        <PlanPane
+                            planned={listed.clone().or(planned)}
+                            latest={listed.or(latest.map(|(planned, _)| planned))}
+                            compared={self.compared()}
+                            is_past={past.is_some()}
+                            {freshness}
+                            errors={errors.clone()}
+                            failure={self.failure.clone().filter(|_| past.is_none())}
+                            selection={self.selected()}
+                            upstream={project.upstream}
+                            can_apply={self.can_apply() && past.is_none()}
+                            is_applying={self.stage == Stage::Applying}
+                            send={link.callback(|message: Message| message)}
+                        />
+                    </ContextProvider<Asking>>
                     { self.notices(link) }
                 </main>
+                { self.why_panel(link) }
             </>
         }
     }

@@ -15,6 +15,8 @@ pub enum Message {
     Edit(Edit),
     EditCloud { place: String, edit: CloudEdit },
     Packs(PackMessage),
+    Timeline(super::timeline::TimelineMessage),
+    TogglePin,
     PlanNow,
     ResumePlanning,
     Apply,

@@ -5,6 +5,7 @@ mod applying;
 mod autosave;
 mod binding;
 mod chores;
+mod compare;
 mod dialog;
 mod editing;
 mod editor;
@@ -24,6 +25,7 @@ mod planning;
 mod proposals;
 mod safety;
 mod source;
+mod timeline;
 mod update;
 mod why;
 mod words;
@@ -73,6 +75,8 @@ pub struct App {
     last_good: Option<Rc<Planned>>,
     /// Why the project as it stands has no plan at all.
     failure: Option<String>,
+    timeline: timeline::Timeline,
+    pin: compare::Pin,
     notice: Option<Notice>,
     open_file: Option<String>,
     reveal: Option<Rc<Reveal>>,
@@ -145,6 +149,8 @@ impl Component for App {
             is_outdated: false,
             last_good: None,
             failure: None,
+            timeline: Default::default(),
+            pin: Default::default(),
             notice: None,
             open_file: None,
             reveal: None,

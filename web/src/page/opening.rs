@@ -17,6 +17,7 @@ impl App {
 
     /// Carries on with saved work, or else opens the scenario.
     pub(super) fn resume(&mut self, link: &Scope<App>) {
+        self.pin_from_address_bar();
         let source = match Source::from_address_bar() {
             Ok(source) => source,
             Err(reason) => return self.fail(reason),

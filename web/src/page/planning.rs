@@ -64,11 +64,15 @@ impl App {
         }
         if let Some(chore) = self.chores.pop_front() {
             self.start_chore(chore);
+        } else if self.replay_if_due() {
+            // The past is on show, so the plan can wait.
         } else if self.safety.paused.is_some() {
             self.failure = Some("Planning is paused.".into());
         } else if self.pause.is_none() && self.failure.is_none() && !self.is_planned() {
             (self.planning, self.is_outdated) = (Some(self.project.clone()), false);
             self.planner.start(Job::Plan(Project::clone(&self.project)));
+        } else {
+            self.plan_variant_if_due();
         }
     }
 

@@ -8,6 +8,9 @@ use crate::protocol::Reply;
 
 impl App {
     pub(super) fn handle(&mut self, link: &Scope<App>, message: Message) {
+        if self.refuses_in_the_past(&message) {
+            return;
+        }
         match message {
             Message::Fetched(Ok(job)) => {
                 self.planner.cancel();
@@ -24,6 +27,8 @@ impl App {
                 (self.pause, self.failure) = (None, None);
                 self.work_if_due();
             }
+            Message::Timeline(message) => self.handle_timeline(link, message),
+            Message::TogglePin => self.toggle_pin(),
             Message::Apply => self.apply(),
             Message::Binding(message) => self.handle_binding(message),
             Message::Reset => self.open(link),
@@ -37,13 +42,14 @@ impl App {
                 self.go_to(&place);
             }
             Message::Select(selection, place) => {
-                self.selection = Some(format!("{}:{}", selection.unit, selection.address));
+                self.select_block(&selection);
                 place.iter().for_each(|place| self.go_to(place));
             }
             Message::Why(message) => self.handle_why(message),
             Message::ShowPane(pane) => self.pane = pane,
             Message::ShowMenu(menu) => self.menu = menu,
         }
+        self.follow_project();
         if let (Some((_, autosave)), Some(path)) = (&self.source, &self.open_file) {
             autosave.save_open_file(path);
         }
@@ -55,6 +61,8 @@ impl App {
             Reply::Ready => {}
             Reply::Opened { project, first_file, problems } => self.accept_scenario(project, first_file, problems),
             Reply::Planned(planned) => self.accept_plan(planned),
+            Reply::Pinned(planned) => self.accept_pinned(planned),
+            Reply::Replayed(chapter) => self.accept_chapter(chapter),
             Reply::Applied(applied) => self.accept_outcome(applied),
             Reply::CloudEdited { world, report } => self.accept_cloud(world, report),
             Reply::CloudRefused(problems) => self.keep_cloud(problems),
@@ -71,6 +79,9 @@ impl App {
     }
 
     pub(super) fn fail(&mut self, reason: String) {
+        if self.fail_replay(&reason) || self.fail_pinned(&reason) {
+            return;
+        }
         if self.stage == Stage::Opening && *self.project == Project::default() {
             self.stage = Stage::Unopened(reason);
         } else if self.stage == Stage::CheckingPacks {

@@ -6,6 +6,7 @@ mod cloud;
 mod packs;
 mod plan;
 mod problems;
+mod timeline;
 
 use std::rc::Rc;
 
@@ -19,6 +20,7 @@ pub use cloud::*;
 pub use packs::*;
 pub use plan::*;
 pub use problems::*;
+pub use timeline::*;
 
 /// From the page.
 #[derive(Serialize, Deserialize)]
@@ -36,6 +38,15 @@ pub enum Job {
         text: String,
     },
     Plan(Project),
+    /// Likewise, for the other side of a comparison.
+    PlanPinned(Project),
+    /// Play the project's history again, up to and with this step.
+    Replay {
+        project: Project,
+        step: usize,
+        /// The values that no step keeps.
+        ephemeral: Bindings,
+    },
     /// The simulation is seeded, so planning the same project again gives the very plan that was on show.
     Apply(Project, Bindings),
     EditCloud {
@@ -57,6 +68,8 @@ pub enum Reply {
         problems: Vec<DiagnosticView>,
     },
     Planned(Planned),
+    Pinned(Planned),
+    Replayed(Chapter),
     Applied(Applied),
     CloudEdited {
         world: String,

@@ -7,7 +7,7 @@ use yuba_report::view::{CloudView, StackView, StateView, UnknownInputView};
 
 use crate::project::variable_of;
 
-#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Planned {
     pub stack: StackView,
     /// One for each of the stack's units.
@@ -16,6 +16,7 @@ pub struct Planned {
     /// only have failed to claim its own.
     pub orphans: Vec<(String, StateView)>,
     pub cloud: CloudView,
+    pub causes: yuba_report::view::why::Causes,
     pub variables: Vec<Variable>,
     /// The unit and address of each instance to which this plan sends a write-only value.
     pub sends_write_only: Vec<(String, String)>,
@@ -29,7 +30,7 @@ pub struct Planned {
 }
 
 /// What a deferred block waits for.
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Awaited {
     pub unit: String,
     pub block: String,

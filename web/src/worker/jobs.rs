@@ -12,6 +12,11 @@ pub async fn run(sandbox: &mut Sandbox, job: Job) -> Reply {
     let reply = match job {
         Job::Open { name, text } => open::run(sandbox, &name, &text).await,
         Job::Plan(project) => plan::run(sandbox, project).await,
+        Job::PlanPinned(project) => plan::run(sandbox, project).await.map(|reply| match reply {
+            Reply::Planned(planned) => Reply::Pinned(planned),
+            other => other,
+        }),
+        Job::Replay { project, step, ephemeral } => super::timeline::run(sandbox, project, step, ephemeral).await,
         Job::Apply(project, bindings) => apply::run(sandbox, project, bindings).await,
         Job::EditCloud { world, place, edit } => match restore(sandbox, &world) {
             Ok(()) => Ok(cloud::edit(sandbox, &place, edit).await),
@@ -28,7 +33,7 @@ pub async fn run(sandbox: &mut Sandbox, job: Job) -> Reply {
     })
 }
 
-fn restore(sandbox: &mut Sandbox, world: &str) -> Result<(), Diagnostic> {
+pub(super) fn restore(sandbox: &mut Sandbox, world: &str) -> Result<(), Diagnostic> {
     sandbox.reset();
     if world.is_empty() { Ok(()) } else { sandbox.restore(world) }
 }

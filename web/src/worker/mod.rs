@@ -9,6 +9,7 @@ mod orphans;
 mod packs;
 mod plan;
 mod spared;
+mod timeline;
 mod wording;
 
 use std::rc::Rc;

@@ -26,6 +26,7 @@ pub async fn run(sandbox: &mut Sandbox, name: &str, text: &str) -> Result<Reply,
         proposals: last_run(&scenario).and_then(|run| run.proposals.clone()).unwrap_or_default(),
         unknown: last_plan.iter().flat_map(|run| &run.unknown).map(ToString::to_string).collect(),
         upstream: last_plan.and_then(|run| run.upstream).unwrap_or_default(),
+        history: super::timeline::history_of(&scenario).into(),
         description: scenario.description,
         files: sandbox.files.clone(),
         world: sandbox.save(),
@@ -42,7 +43,7 @@ fn last_run(scenario: &Scenario) -> Option<&Run> {
     })
 }
 
-fn given_variables(run: &Run) -> BTreeMap<String, String> {
+pub(super) fn given_variables(run: &Run) -> BTreeMap<String, String> {
     let assignment = |argument: &Argument| match argument {
         Argument::Variable(text) => text.split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned())),
         Argument::File(_) => None,

@@ -15,11 +15,19 @@ use crate::Project;
 use crate::project::variable_of;
 use crate::protocol::{Awaited, Planned, Reply, Variable};
 
+/// Of each block. Every plan carries its causes, so this keeps a large one quick.
+const MOST_TRACED_INSTANCES: usize = 200;
+
 pub async fn run(sandbox: &mut Sandbox, project: Project) -> Result<Reply, Diagnostic> {
     take_up(sandbox, project)?;
     // Before the plan, whose refresh gives moved objects addresses that are not saved until an apply.
     let cloud = cloud::survey(sandbox).await;
     let plan = sandbox.plan(&PlanOptions::default()).await;
+    Ok(Reply::Planned(describe(sandbox, &plan, cloud).await))
+}
+
+/// The plan, with the statefiles that the sandbox has now.
+pub async fn describe(sandbox: &Sandbox, plan: &StackPlan, cloud: view::CloudView) -> Planned {
     // Whatever keeps a state from being read is among the plan's errors too.
     let (stored, _) = sandbox.states().await;
     let stored: BTreeMap<_, _> = stored.iter().map(|unit| (&unit.path, unit)).collect();
@@ -29,24 +37,25 @@ pub async fn run(sandbox: &mut Sandbox, project: Project) -> Result<Reply, Diagn
         view::state(&state, &unit.schemas)
     };
     let state = |path| stored.get(path).map(redact).unwrap_or_default();
-    let mut stack = view::stack(&plan);
+    let mut stack = view::stack(plan);
     order::sort_changes(&mut stack);
     stack.diagnostics.iter_mut().for_each(adapt_to_page);
     // A project without units is only empty, and must not keep the last plan on show.
     let is_empty = plan.units.is_empty() && !stack.diagnostics.iter().any(|problem| problem.is_error);
     let breaks_policy = only_breaks_policy(&stack);
-    Ok(Reply::Planned(Planned {
+    Planned {
         stack,
         cloud,
-        orphans: orphans::find(sandbox, &plan).await,
+        causes: view::why::stack_causes(plan, MOST_TRACED_INSTANCES),
+        orphans: orphans::find(sandbox, plan).await,
         states: plan.units.iter().map(|unit| state(&unit.path)).collect(),
-        variables: variables(&plan, &sandbox.unknown),
-        sends_write_only: instances_where(&plan, |change| !change.write_only.is_empty()),
-        coupled: instances_where(&plan, |change| change.notes.iter().any(|note| matches!(note, Note::Coupled { .. }))),
+        variables: variables(plan, &sandbox.unknown),
+        sends_write_only: instances_where(plan, |change| !change.write_only.is_empty()),
+        coupled: instances_where(plan, |change| change.notes.iter().any(|note| matches!(note, Note::Coupled { .. }))),
         awaited: plan.units.iter().flat_map(awaited).collect(),
         errored: plan.errored() && !is_empty && !breaks_policy,
         breaks_policy,
-    }))
+    }
 }
 
 fn only_breaks_policy(stack: &StackView) -> bool {

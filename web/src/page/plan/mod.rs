@@ -15,9 +15,12 @@ use yew::prelude::*;
 use yuba_engine::stack::Upstream;
 use yuba_report::view::{DiagnosticView, StateView};
 
+use super::compare::{Comparison, Side};
 use super::editor::problem;
 use super::{Freshness, Message, Pane, Selection, counted};
 use crate::protocol::Planned;
+
+pub(super) use card::Paged;
 
 /// The editor lists the rest.
 const MAX_ERRORS: usize = 3;
@@ -33,6 +36,9 @@ pub(super) struct Props {
     pub failure: Option<String>,
     pub selection: Option<Selection>,
     pub upstream: Upstream,
+    /// The pinned plan and the current one, which the Changes tab then compares.
+    pub compared: Option<(Side, Side)>,
+    pub is_past: bool,
     pub can_apply: bool,
     pub is_applying: bool,
     pub send: Callback<Message>,
@@ -63,7 +69,11 @@ pub(super) fn PlanPane(props: &Props) -> Html {
         let (is_shown, shown) = (*shown == tab, shown.clone());
         html! { <button aria-pressed={is_shown.to_string()} onclick={move |_| shown.set(tab)}>{ name }</button> }
     };
+    let compared = props.compared.clone().filter(|_| *shown == Tab::Changes);
     let content = match (planned.clone(), *shown) {
+        _ if compared.is_some() => {
+            compared.iter().cloned().map(|(pinned, current)| html! { <Comparison {pinned} {current} /> }).collect()
+        }
         (Some(planned), Tab::Changes) => html! { <changes::Changes {planned} selection={selection.clone()} {send} /> },
         (Some(planned), Tab::State) => html! { <state::States {planned} selection={selection.clone()} {send} /> },
         (Some(planned), Tab::Cloud) => {
@@ -80,21 +90,37 @@ pub(super) fn PlanPane(props: &Props) -> Html {
             <header>
                 <h2>{ "Plan" }</h2>
                 <div class="switch">{ for TABS.map(tab) }</div>
+                { pin(props, shown.setter()) }
                 <button class="primary" disabled={!props.can_apply} title={upstream::objection(props.upstream)}
                     onclick={send.reform(|_| Message::Apply)}>
                     { if props.is_applying { "Applying…" } else { "Apply" } }
                 </button>
             </header>
-            if props.upstream != Upstream::Planned || (*shown == Tab::Changes && is_stack) {
+            if props.upstream != Upstream::Planned || (*shown == Tab::Changes && is_stack && !props.is_past) {
                 { upstream::choice(props.upstream, send) }
             }
-            { errors(props) }
-            if *shown != Tab::Cloud || props.failure.is_some() {
+            if compared.is_none() {
+                { errors(props) }
+            }
+            if (*shown != Tab::Cloud && compared.is_none()) || props.failure.is_some() {
                 { caveat(props) }
             }
             { orphan_warning(props) }
             <div class={classes!("listing", (*shown == Tab::Cloud).then_some("cloud"))} tabindex="0">{ content }</div>
         </section>
+    }
+}
+
+fn pin(Props { compared, latest, is_past, freshness, send, .. }: &Props, show: UseStateSetter<Tab>) -> Html {
+    let can_pin = latest.is_some() && !is_past && *freshness != Freshness::Pending;
+    let onclick = send.reform(move |_| {
+        show.set(Tab::Changes);
+        Message::TogglePin
+    });
+    html! {
+        <button class="pin" aria-pressed={compared.is_some().to_string()} disabled={compared.is_none() && !can_pin}
+            title={if compared.is_some() { "Stop comparing" } else { "Keep this plan, to compare the next ones with it" }}
+            {onclick}>{ "Pin" }</button>
     }
 }
 
