@@ -68,7 +68,7 @@ impl Steps {
 }
 
 impl Reference {
-    fn parse(root: &str, steps: &[Step]) -> Option<Reference> {
+    pub fn parse(root: &str, steps: &[Step]) -> Option<Reference> {
         let mut steps = Steps(steps.iter().map_while(constant).collect::<Vec<_>>().into_iter().peekable());
         let subject = match root {
             "var" => Subject::Variable(steps.name()?),

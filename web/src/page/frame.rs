@@ -90,6 +90,7 @@ impl App {
                 <nav class="pane-tabs switch" aria-label="Panes">{ for PANES.map(tab) }</nav>
                 <main class="panes" data-shown={shown}>
                     <EditorPane
+                        help={self.help.clone()}
                         project={project.clone()}
                         is_read_only={past.is_some()}
                         open_file={self.open_file.clone()}

@@ -53,6 +53,7 @@ pub struct App {
     /// `None` when the address names a scenario that may not be opened.
     source: Option<(source::Source, autosave::Autosave)>,
     planner: planner::Planner,
+    help: editor::Help,
     chores: VecDeque<Chore>,
     shelf: packs::Shelf,
     stage: Stage,
@@ -134,6 +135,7 @@ impl Component for App {
         App {
             source: None,
             planner: planner::Planner::new(link.callback(|reply| Message::Worker(Box::new(reply)))),
+            help: Default::default(),
             chores: Default::default(),
             shelf: Default::default(),
             stage: Stage::Opening,

@@ -58,7 +58,7 @@ impl App {
     fn receive(&mut self, link: &Scope<App>, reply: Reply) {
         self.planner.note(&reply);
         match reply {
-            Reply::Ready => {}
+            Reply::Ready | Reply::Helped(_) => {}
             Reply::Opened { project, first_file, problems } => self.accept_scenario(project, first_file, problems),
             Reply::Planned(planned) => self.accept_plan(planned),
             Reply::Pinned(planned) => self.accept_pinned(planned),

@@ -43,6 +43,11 @@ pub struct Awaited {
 pub struct Variable {
     pub name: String,
     pub description: String,
+    /// As declared. Empty when any type will do.
+    pub ty: String,
+    pub is_required: bool,
+    /// Why its value is refused.
+    pub problems: BTreeSet<String>,
     /// The units that declare it.
     pub units: Vec<String>,
     pub is_secret: bool,

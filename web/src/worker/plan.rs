@@ -79,6 +79,20 @@ fn instances_where(plan: &StackPlan, test: fn(&Change) -> bool) -> Vec<(String, 
     passing.map(|(unit, change)| (unit.path.to_string(), change.address.to_string())).collect()
 }
 
+/// The errors about the value of one root variable.
+fn refusals(unit: &UnitPlan, name: &str, declared: &yuba_engine::config::Variable) -> Vec<String> {
+    let is_about = |span: &yuba_lang::Span| {
+        let mut own = declared.validations.iter().map(|rule| &rule.test.span).chain([&declared.span]);
+        span.source.name == format!("<value for var.{name}>").as_str()
+            || own.any(|own| own.source.name == span.source.name && own.range() == span.range())
+    };
+    let is_refusal = |error: &&Diagnostic| {
+        error.is_error() && error.span.iter().chain(error.labels.iter().map(|(span, _)| span)).any(is_about)
+    };
+    let errors: Vec<Diagnostic> = unit.diagnostics.iter().filter(is_refusal).cloned().collect();
+    view::diagnostics(&errors, &Default::default()).into_iter().map(|error| error.detail).collect()
+}
+
 fn variables(plan: &StackPlan, unknown: &BTreeSet<String>) -> Vec<Variable> {
     let mut variables = BTreeMap::new();
     // Which of a blocked unit's variables come from upstream is not known.
@@ -91,10 +105,11 @@ fn variables(plan: &StackPlan, unknown: &BTreeSet<String>) -> Vec<Variable> {
             let variable = variables.entry(name).or_insert_with(|| Variable {
                 name: name.to_string(),
                 description: declared.description.as_deref().unwrap_or_default().to_owned(),
-                units: Vec::new(),
-                is_secret: false,
-                is_ephemeral: false,
+                ty: declared.constraint.as_ref().map(|it| it.ty.to_string()).unwrap_or_default(),
+                ..Variable::default()
             });
+            variable.is_required |= declared.default.is_none();
+            variable.problems.extend(refusals(unit, name, declared));
             variable.units.push(unit.path.to_string());
             variable.is_secret |= declared.sensitive || declared.ephemeral;
             variable.is_ephemeral |= declared.ephemeral;

@@ -57,6 +57,10 @@ pub enum Command {
     Console(Reading),
     /// Print the dependency graph
     Graph(Graph),
+    /// Explain an unknown, a change, a deferral or a hidden value, down to its root cause
+    Why(Why),
+    /// Print a link that opens this folder in the playground
+    Share(Share),
     /// Look into the state, or edit it
     #[command(subcommand)]
     State(StateCommand),
@@ -85,6 +89,13 @@ pub struct Format {
     /// Print JSON
     #[arg(long)]
     pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Share {
+    /// The address of the playground
+    #[arg(long, value_name = "BASE", default_value = "http://127.0.0.1:8080/")]
+    pub url: String,
 }
 
 #[derive(Args)]
@@ -314,6 +325,28 @@ pub struct Graph {
     pub plan: Option<String>,
     #[command(flatten)]
     pub variables: Variables,
+}
+
+#[derive(Args)]
+pub struct Why {
+    /// A resource, `var.NAME`, `local.NAME` or `output.NAME`
+    #[arg(value_name = "[UNIT:]ADDRESS[.ATTR]")]
+    pub address: String,
+    /// Show what it affects instead
+    #[arg(long)]
+    pub affects: bool,
+    /// Explain this saved plan, rather than a new one
+    #[arg(long, value_name = "FILE")]
+    pub plan: Option<String>,
+    /// Plan with this variable, or this part of it, unknown until apply
+    #[arg(long, value_name = "NAME[.ATTR]")]
+    pub unknown: Vec<String>,
+    #[command(flatten)]
+    pub aim: Aim,
+    #[command(flatten)]
+    pub selection: Selection,
+    #[command(flatten)]
+    pub running: Running,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -9,12 +9,14 @@ mod output;
 mod plan;
 mod provider;
 mod rescue;
+mod share;
 mod show;
 mod sim;
 mod stack;
 mod state;
 mod state_move;
 mod validate;
+mod why;
 mod workspace;
 
 use std::rc::Rc;
@@ -55,6 +57,8 @@ pub async fn run(line: Line, terminal: Rc<Terminal>) -> Ending {
         Command::Output(flags) => output::run(shell, &flags).await,
         Command::Console(flags) => console::run(shell, &flags).await,
         Command::Graph(flags) => graph::run(shell, &flags).await,
+        Command::Share(flags) => share::run(shell, &flags),
+        Command::Why(flags) => why::run(shell, &flags).await,
         Command::State(command) => state::run(shell, &command).await,
         Command::Workspace(command) => workspace::run(shell, &command).await,
         Command::ForceUnlock(flags) => state::force_unlock(shell, &flags).await,

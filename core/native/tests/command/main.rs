@@ -17,3 +17,4 @@ mod simulation;
 mod stacks;
 mod state;
 mod unknown_inputs;
+mod why;

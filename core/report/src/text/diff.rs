@@ -133,6 +133,11 @@ impl Layout {
         }
     }
 
+    /// An outer field is finished after those inside it, and so has the last word.
+    fn claim(&mut self, first: usize, subject: &str) {
+        self.lines[first..].iter_mut().for_each(|line| line.subject = Some(subject.into()));
+    }
+
     fn is_foldable(&self, diff: &Diff) -> bool {
         self.fold == Fold::Unchanged
             && diff.sign == Sign::Unchanged
@@ -185,9 +190,11 @@ impl Layout {
             if previous.replace(&block.name).is_some_and(|previous| previous != block.name) {
                 self.lines.push(Line::default());
             }
+            let first = self.lines.len();
             self.start(&block.diff, depth);
             self.put(Style::Plain, &format!("{} ", block.name));
             self.value(&block.diff, depth, "");
+            self.claim(first, block.name.split(' ').next().unwrap_or_default());
         }
         if !folded.is_empty() && previous.is_some() {
             self.lines.push(Line::default());
@@ -206,11 +213,13 @@ impl Layout {
                 folded += 1;
                 continue;
             }
+            let first = self.lines.len();
             self.start(diff, depth);
             self.put(Style::Plain, name);
             self.put(Style::Padding, &" ".repeat(width.saturating_sub(name.chars().count())));
             self.put(Style::Plain, " = ");
             self.value(diff, depth, if says_null && diff.sign == Sign::Removed { " -> null" } else { "" });
+            self.claim(first, name);
         }
         self.folded(folded, if is_map { "element" } else { "attribute" }, depth);
     }

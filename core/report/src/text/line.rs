@@ -12,6 +12,8 @@ pub enum Color {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Line {
     pub pieces: Vec<(Style, String)>,
+    /// In a diff: the outermost attribute, block or output that the line belongs to.
+    pub subject: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,6 +8,7 @@ mod plan;
 mod policy;
 mod progress;
 mod state;
+mod why;
 
 pub use diagnostic::diagnostics;
 pub use diagram::{dot, mermaid};
@@ -17,3 +18,4 @@ pub use plan::{change_lines, output_lines, plan, stack, symbol};
 pub(crate) use progress::progress;
 pub use progress::{applied, event};
 pub use state::{instance, instance_lines, outputs, state};
+pub use why::chain;

@@ -10,6 +10,7 @@ mod mistakes;
 mod plans;
 mod redaction;
 mod states;
+mod why;
 
 use futures::executor::block_on;
 use yuba_engine::stack::StackPlan;

@@ -5,6 +5,8 @@ use yew::prelude::*;
 use yuba_report::text::{Line, Style};
 use yuba_report::view::PolicyStatus;
 
+use crate::page::why::{WhyMessage, use_subject};
+
 const PAGE_LENGTH: usize = 100;
 
 #[derive(Properties, PartialEq)]
@@ -14,6 +16,9 @@ pub struct CardProps {
     #[prop_or_default]
     pub symbol: &'static str,
     pub title: String,
+    /// Whether the title is the address of a change, which can be selected and asked about.
+    #[prop_or_default]
+    pub is_change: bool,
     #[prop_or_default]
     pub remark: String,
     #[prop_or_default]
@@ -34,12 +39,29 @@ pub fn Card(props: &CardProps) -> Html {
     let card = use_node_ref();
     use_effect_with(props.is_selected, {
         let card = card.clone();
-        move |&is_selected| card.cast::<Element>().filter(|_| is_selected).iter().for_each(Element::scroll_into_view)
+        // One that was selected from within stays under the pointer.
+        let is_elsewhere = |card: &Element| card.matches(":hover, :focus-within") != Ok(true);
+        move |&is_selected| {
+            card.cast::<Element>()
+                .filter(|card| is_selected && is_elsewhere(card))
+                .iter()
+                .for_each(Element::scroll_into_view)
+        }
     });
-    let is_open = choice.unwrap_or(props.starts_open || props.is_selected);
+    let subject = use_subject(props.is_change.then(|| props.title.clone()));
+    let is_lit = subject.as_ref().is_some_and(|(subject, asking)| asking.lit.contains(subject));
+    let is_open = choice.unwrap_or(props.starts_open || props.is_selected || is_lit);
+    let onclick = {
+        let subject = subject.clone();
+        move |_| {
+            choice.set(Some(!is_open));
+            subject.iter().for_each(|(subject, asking)| asking.send.emit(WhyMessage::Card(subject.clone())));
+        }
+    };
+    let classes = classes!("card", props.tone, props.is_selected.then_some("selected"), is_lit.then_some("lit"));
     html! {
-        <article ref={card} class={classes!("card", props.tone, props.is_selected.then_some("selected"))}>
-            <button aria-expanded={is_open.to_string()} onclick={move |_| choice.set(Some(!is_open))}>
+        <article ref={card} class={classes}>
+            <button aria-expanded={is_open.to_string()} {onclick}>
                 if !props.symbol.is_empty() {
                     <span class="symbol">{ props.symbol }</span>
                 }
@@ -54,6 +76,11 @@ pub fn Card(props: &CardProps) -> Html {
             </button>
             if is_open {
                 { props.body.emit(()) }
+                if let Some((subject, asking)) = subject {
+                    <button class="link ask-why" onclick={asking.why(subject)}>
+                        { if props.tone == "deferred" { "Why is it deferred?" } else { "Why this change?" } }
+                    </button>
+                }
             }
         </article>
     }

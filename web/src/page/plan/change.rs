@@ -6,10 +6,10 @@ use yew::prelude::*;
 use yuba_report::text::{Fold, change_lines, symbol};
 use yuba_report::view::{Action, ChangeView, Field, NoteView, Shape, VerdictView};
 
-use super::card::{Card, listing};
+use super::card::Card;
 use super::{policy, secrets};
 use crate::page::editor::prose;
-use crate::page::{action_name, proposals};
+use crate::page::{action_name, proposals, why};
 
 /// So few are not worth hiding.
 const MAX_MINOR_ATTRIBUTES: usize = 3;
@@ -42,7 +42,7 @@ pub(super) fn card(
         if is_deferred { ("deferred", "") } else { (action_name(change.action), symbol(change.action)) };
     html! {
         <Card key={format!("{} {}", change.address, change.headline)} {tone}
-            {symbol} title={change.address.clone()} remark={change.headline.clone()}
+            {symbol} is_change=true title={change.address.clone()} remark={change.headline.clone()}
             is_guess={change.is_guess} {verdict} {starts_open} {is_selected}
             body={move |()| html! { <>{ policy::list(&verdicts, false) }<ChangeDiff change={shown.clone()} /></> }} />
     }
@@ -79,7 +79,7 @@ fn ChangeDiff(DiffProps { change }: &DiffProps) -> Html {
         <>
             { notes }
             // The first line says what the card's title says.
-            { listing(lines.get(1..).unwrap_or_default()) }
+            { why::lines(lines.get(1..).unwrap_or_default(), &change.address) }
             if hidden > 0 {
                 <button class="link rest" onclick={move |_| is_whole.set(true)}>
                     { format!("Show all, with {hidden} more {kind}") }
