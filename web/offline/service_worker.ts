@@ -49,7 +49,8 @@ async function scenario(request: Request, path: string): Promise<Response> {
 /** Only the tab that asks is about to reload. Any other would be left as an old page with a new planner. */
 async function takeOver(answer: MessagePort | undefined) {
   const tabs = await self.clients.matchAll({ type: "window", includeUncontrolled: true });
-  const isAlone = tabs.filter((tab) => [SCOPE, `${SCOPE}index.html`].includes(tab.url.replace(/[?#].*/, ""))).length < 2;
+  const isAlone =
+    tabs.filter((tab) => [SCOPE, `${SCOPE}index.html`].includes(tab.url.replace(/[?#].*/, ""))).length < 2;
   answer?.postMessage(isAlone);
   if (isAlone) await self.skipWaiting();
 }
