@@ -1,14 +1,17 @@
-// CodeMirror, behind the few calls that web/src/editor/codemirror.rs makes.
+// CodeMirror, behind the few calls that web/src/page/editor/codemirror.rs makes.
 
 import { closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
-import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { bracketMatching, HighlightStyle, indentOnInput, syntaxHighlighting } from "@codemirror/language";
 import { setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
-import { Annotation, EditorState, type Extension } from "@codemirror/state";
+import { Annotation, Compartment, EditorState, type Extension } from "@codemirror/state";
 import { EditorView, highlightActiveLine, highlightActiveLineGutter, keymap, lineNumbers } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { hcl } from "codemirror-lang-hcl";
+import { type Answer, help } from "./editor/help";
+import { light, lighting } from "./editor/lighting";
+import { normalised, toBytes, toUnits } from "./editor/offsets";
 
 /** A range to underline, in UTF-8 bytes, as the planner counts. */
 interface Mark {
@@ -17,6 +20,8 @@ interface Mark {
   severity: "error" | "warning";
   message: string;
 }
+
+type OnQuestion = (question: object) => Promise<Answer | undefined>;
 
 /** Tags a change that the page made, so that it is not reported back as typing. */
 const fromPage = Annotation.define<boolean>();
@@ -51,7 +56,11 @@ const stepOverCloser = EditorView.inputHandler.of((view, from, to, typed) => {
   return true;
 });
 
+const lock = new Compartment();
+
 const behaviour: Extension = [
+  lock.of([]),
+  lighting,
   lineNumbers(),
   highlightActiveLine(),
   highlightActiveLineGutter(),
@@ -62,14 +71,9 @@ const behaviour: Extension = [
   closeBrackets(),
   hcl(),
   syntaxHighlighting(highlighting),
-  keymap.of([...closeBracketsKeymap, ...defaultKeymap, ...historyKeymap, ...searchKeymap, indentWithTab]),
+  keymap.of([...closeBracketsKeymap, ...defaultKeymap, ...historyKeymap, ...searchKeymap]),
   EditorView.lineWrapping,
 ];
-
-/** CodeMirror keeps every line ending as one character. */
-function normalised(text: string): string {
-  return text.replace(/\r\n?/g, "\n");
-}
 
 /** The smallest single change that turns one text into another, so that the cursor and the scroll stay put. */
 function difference(before: string, after: string): { from: number; to: number; insert: string } {
@@ -84,13 +88,22 @@ function difference(before: string, after: string): { from: number; to: number; 
 export class CodeEditor {
   readonly #view: EditorView;
   readonly #onEdit: (path: string, text: string) => void;
+  readonly #onCursor: (path: string, offset: number) => void;
+  readonly #onQuestion: OnQuestion;
   /** Files that are not on show keep their cursor and undo history here. */
   readonly #parked = new Map<string, EditorState>();
   #path: string | undefined;
   /** The text as the planner has it, with its own line endings. */
   #text = "";
 
-  constructor(parent: Element, onEdit: (path: string, text: string) => void) {
+  constructor(
+    parent: Element,
+    onEdit: (path: string, text: string) => void,
+    onCursor: (path: string, offset: number) => void,
+    onQuestion: OnQuestion,
+  ) {
+    this.#onQuestion = onQuestion;
+    this.#onCursor = onCursor;
     this.#onEdit = onEdit;
     this.#view = new EditorView({ parent });
   }
@@ -117,21 +130,29 @@ export class CodeEditor {
     this.#view.dispatch(setDiagnostics(this.#view.state, diagnostics));
   }
 
+  light(ranges: [number, number][]): void {
+    const positions = ranges.map(([start, end]) => ({ from: this.#position(start), to: this.#position(end) }));
+    light(this.#view, positions);
+  }
+
+  setReadOnly(isReadOnly: boolean): void {
+    if (this.#view.state.readOnly === isReadOnly) return;
+    this.#view.dispatch({ effects: lock.reconfigure(EditorState.readOnly.of(isReadOnly)) });
+  }
+
   reveal(start: number, end: number): void {
     const [anchor, head] = [this.#position(end), this.#position(start)];
     this.#view.dispatch({ selection: { anchor, head }, effects: EditorView.scrollIntoView(head, { y: "center" }) });
-    this.#view.focus();
+    // Else a second press of such a control would type over what the first one selected.
+    if (!document.activeElement?.closest("[data-keeps-focus]")) this.#view.focus();
   }
 
   destroy(): void {
     this.#view.destroy();
   }
 
-  /** Turns a count of UTF-8 bytes into CodeMirror's count of UTF-16 units. */
   #position(bytes: number): number {
-    const prefix = new TextEncoder().encode(this.#text).subarray(0, bytes);
-    const units = normalised(new TextDecoder("utf-8", { ignoreBOM: true }).decode(prefix)).length;
-    return Math.min(units, this.#view.state.doc.length);
+    return Math.min(toUnits(this.#text, bytes), this.#view.state.doc.length);
   }
 
   #newState(path: string, text: string): EditorState {
@@ -139,9 +160,14 @@ export class CodeEditor {
       if (update.docChanged && !update.transactions.some((change) => change.annotation(fromPage))) {
         this.#text = update.state.doc.toString();
         this.#onEdit(path, this.#text);
+      } else if (update.transactions.some((change) => change.isUserEvent("select"))) {
+        this.#onCursor(path, toBytes(this.#text, update.state.selection.main.head));
       }
     });
-    const label = EditorView.contentAttributes.of({ "aria-label": `Text of ${path}` });
-    return EditorState.create({ doc: text, extensions: [behaviour, reportTyping, label] });
+    const label = EditorView.contentAttributes.of({ "aria-label": `Text of ${path}`, tabindex: "0" });
+    const assistance = help((question, position) =>
+      this.#onQuestion({ [question]: { path, text: this.#text, offset: toBytes(this.#text, position) } }),
+    );
+    return EditorState.create({ doc: text, extensions: [assistance, behaviour, reportTyping, label] });
   }
 }

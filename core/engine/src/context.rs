@@ -30,6 +30,7 @@ pub struct Context {
     pub interrupt: Arc<AtomicBool>,
     /// Set by the engine, while it evaluates for a plan or an apply.
     pub lens: Option<Rc<crate::kept_files::Lens>>,
+    pub inspector: Option<crate::Inspector>,
     /// `-policy-command`
     pub checker: Option<Rc<dyn crate::Checker>>,
 }
@@ -53,6 +54,7 @@ impl Context {
             on_event: Rc::new(drop),
             interrupt: Arc::default(),
             lens: None,
+            inspector: None,
             checker: None,
         }
     }

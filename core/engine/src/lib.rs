@@ -38,6 +38,7 @@ pub use run::{Outcome, apply, console, plan, schemas_of, validate};
 pub use schema::{AttributeSchema, BlockSchema, Nested, Nesting, Schema, Schemas};
 pub use state::{Backend, Instance, Object, RemoteStates, State, StateStore, Statefile, StoredOutput};
 pub use state::{Baseline, StoredOutputs, Stores};
+pub use walk::{Conceal, Inspected, Inspector};
 pub use write_only::{Feeders, Named};
 
 /// The release of OpenTofu whose plans Yuba's match.

@@ -3,6 +3,7 @@
 
 mod apply;
 mod cloud;
+mod help;
 mod packs;
 mod plan;
 mod problems;
@@ -17,6 +18,7 @@ use crate::Project;
 
 pub use apply::*;
 pub use cloud::*;
+pub use help::*;
 pub use packs::*;
 pub use plan::*;
 pub use problems::*;
@@ -56,6 +58,7 @@ pub enum Job {
         edit: CloudEdit,
     },
     CheckPacks(PackFiles),
+    Help(Box<Inquiry>),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -78,6 +81,7 @@ pub enum Reply {
     },
     CloudRefused(Vec<DiagnosticView>),
     PacksChecked(Result<Vec<OwnPack>, Vec<DiagnosticView>>),
+    Helped(Answer),
     /// The job could not be done at all, for this reason.
     Failed(String),
     /// The worker cannot go on, for this reason.

@@ -22,6 +22,7 @@ pub async fn run(sandbox: &mut Sandbox, job: Job) -> Reply {
             Ok(()) => Ok(cloud::edit(sandbox, &place, edit).await),
             Err(problem) => Err(problem),
         },
+        Job::Help(inquiry) => super::help::run(sandbox, *inquiry).await,
         Job::CheckPacks(files) => Ok(packs::check(files).await),
     };
     reply.unwrap_or_else(|problem| {

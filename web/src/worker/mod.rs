@@ -2,6 +2,7 @@
 
 mod apply;
 mod cloud;
+mod help;
 mod jobs;
 mod open;
 mod order;

@@ -21,6 +21,11 @@ pub use crate::change::{fill_blocks, propose, replacing_paths};
 pub use pairs::{Naming, Pair};
 pub(crate) use pool::Pool;
 
+/// The provider of `terraform_data`, which [`Providers`] need not offer.
+pub fn builtin(context: &crate::Context) -> Rc<dyn Provider> {
+    Rc::new(builtin::Builtin(context.clone()))
+}
+
 #[async_trait(?Send)]
 pub trait Providers {
     /// A new, unconfigured instance for the root module in `folder`. It ends when it is dropped.

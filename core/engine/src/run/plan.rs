@@ -140,6 +140,7 @@ async fn fill(
     let starved = [planner.starved_outputs(), blocked(&graph, deferred)].concat();
     let (deferrals, deciders) = (std::mem::take(&mut planner.deferrals), planner.doubts.deciders.take());
     planner.finish(plan);
+    walk.lend_to_inspector();
     report.extend(deferrals.settle((&graph, stored), plan, &deciders, deferred));
     report.extend(walk.split_secrets(plan));
     note_drifted_pairs(plan, &pool);

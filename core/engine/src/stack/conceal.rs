@@ -44,6 +44,12 @@ impl StackPlan {
         state
     }
 
+    /// Marks the upstream secrets in any value of `unit`. `None` when it takes none.
+    pub fn concealer(&self, unit: &str) -> Option<crate::Conceal> {
+        let (_, veil) = self.units.iter().zip(self.veils()).find(|(it, veil)| it.path == unit && !veil.is_idle())?;
+        Some(std::rc::Rc::new(move |value| veil.by_text(value)))
+    }
+
     fn veils(&self) -> impl Iterator<Item = Veil> {
         // Each unit's outputs, as stored and as planned, with those that only pass a secret on marked too.
         let mut given = BTreeMap::<&Str, [Value; 2]>::new();

@@ -163,7 +163,12 @@ impl StackContext {
     pub(super) fn context_for(&self, layout: &Layout) -> Context {
         let (unit, listener) = (layout.unit.clone(), self.on_event.clone());
         let on_event = move |event| listener(UnitEvent { unit: unit.clone(), progress: Progress::Instance(event) });
-        Context { folder: layout.folder(&self.base.folder), on_event: Rc::new(on_event), ..self.base.clone() }
+        let inspector = self.base.inspector.clone().map(|inspect| -> crate::Inspector {
+            let unit = layout.unit.clone();
+            Rc::new(move |inspected| inspect(crate::Inspected { unit: &unit, ..inspected }))
+        });
+        let folder = layout.folder(&self.base.folder);
+        Context { folder, on_event: Rc::new(on_event), inspector, ..self.base.clone() }
     }
 
     pub(super) fn tell(&self, unit: &Str, progress: Progress) {

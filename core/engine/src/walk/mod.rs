@@ -8,6 +8,7 @@ mod dynamic;
 mod echoes;
 mod ephemeral;
 pub(crate) mod expansion;
+mod inspection;
 mod instances;
 mod providers;
 mod reads;
@@ -37,6 +38,7 @@ use crate::provider::Pool;
 use crate::{CheckedInstance, Context, Key, ModuleAddr, Target};
 
 pub(crate) use client::{Client, Proposed, unknown_as_null};
+pub use inspection::{Conceal, Inspected, Inspector};
 pub(crate) use instances::Site;
 pub(crate) use schedule::{Task, Wait, schedule};
 pub(crate) use scope::Names;

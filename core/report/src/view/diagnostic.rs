@@ -50,7 +50,7 @@ pub struct Excerpt {
 }
 
 impl Place {
-    pub(super) fn of(span: &Span) -> Place {
+    pub fn of(span: &Span) -> Place {
         let (from, to) = (span.source.position(span.start), span.source.position(span.end));
         Place {
             file: span.source.name.to_string(),

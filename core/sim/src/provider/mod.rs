@@ -22,10 +22,11 @@ use crate::pack::Library;
 use crate::stores::relative_to;
 use crate::{Cloud, Packs};
 use generic::Generic;
+pub(crate) use objects::key_of;
 
 /// [`SimProviders::tamper`] carries out `sim set`, `sim rm` and `sim fail`.
 pub struct SimProviders {
-    library: Library,
+    pub(crate) library: Library,
     cloud: Rc<RefCell<Cloud>>,
     root: String,
 }

@@ -25,7 +25,7 @@ pub(super) fn key(ty: &str, object: &Value, private: &[u8]) -> Str {
     key_of(ty, text("region").unwrap_or_default(), id)
 }
 
-pub(super) fn key_of(ty: &str, region: &str, id: &str) -> Str {
+pub(crate) fn key_of(ty: &str, region: &str, id: &str) -> Str {
     format_str!("{ty}/{region}/{id}")
 }
 

@@ -6,21 +6,29 @@ use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use web_sys::Element;
 use yew::{Callback, Component, Context, Html, NodeRef, Properties, html};
-use yuba_report::view::DiagnosticView;
+use yuba_report::view::{DiagnosticView, Place};
 
+use super::Help;
 use crate::page::Reveal;
+use crate::protocol::Answer;
 
 type OnEdit = Closure<dyn Fn(String, String)>;
+type OnCursor = Closure<dyn Fn(String, u32)>;
+type OnQuestion = Closure<dyn Fn(JsValue) -> js_sys::Promise>;
 
 #[wasm_bindgen(raw_module = "./editor.js")]
 extern "C" {
     type CodeEditor;
     #[wasm_bindgen(constructor)]
-    fn new(parent: &Element, on_edit: &OnEdit) -> CodeEditor;
+    fn new(parent: &Element, on_edit: &OnEdit, on_cursor: &OnCursor, on_question: &OnQuestion) -> CodeEditor;
     #[wasm_bindgen(method)]
     fn show(this: &CodeEditor, path: &str, text: &str);
     #[wasm_bindgen(method)]
     fn underline(this: &CodeEditor, marks: JsValue);
+    #[wasm_bindgen(method)]
+    fn light(this: &CodeEditor, ranges: JsValue);
+    #[wasm_bindgen(method, js_name = setReadOnly)]
+    fn set_read_only(this: &CodeEditor, is_read_only: bool);
     #[wasm_bindgen(method)]
     fn reveal(this: &CodeEditor, start: u32, end: u32);
     #[wasm_bindgen(method)]
@@ -55,12 +63,32 @@ pub(in crate::page) struct Props {
     pub reveal: Option<Rc<Reveal>>,
     /// Gets a path and its new text.
     pub on_edit: Callback<(String, String)>,
+    /// Ranges of bytes to light. With `None`, the old ones stay and move with the text.
+    pub lit: Option<Vec<(u32, u32)>>,
+    pub is_read_only: bool,
+    pub help: Help,
+    pub on_definition: Callback<Place>,
+    pub on_cursor: Callback<(String, u32)>,
+}
+
+/// Help that fails is only absent: the promise then gives `undefined`.
+fn answering(help: Help, on_definition: Callback<Place>) -> OnQuestion {
+    OnQuestion::new(move |question| {
+        let (help, on_definition) = (help.clone(), on_definition.clone());
+        wasm_bindgen_futures::future_to_promise(async move {
+            let answer = help.ask(serde_wasm_bindgen::from_value(question)?).await.ok();
+            if let Some(Answer::Definition(Some(place))) = &answer {
+                on_definition.emit(place.clone());
+            }
+            Ok(serde_wasm_bindgen::to_value(&answer)?)
+        })
+    })
 }
 
 #[derive(Default)]
 pub(in crate::page) struct Code {
     parent: NodeRef,
-    editor: Option<(CodeEditor, OnEdit)>,
+    editor: Option<(CodeEditor, (OnEdit, OnCursor, OnQuestion))>,
     revealed: Option<Rc<Reveal>>,
 }
 
@@ -81,9 +109,16 @@ impl Component for Code {
         let (editor, _) = self.editor.get_or_insert_with(|| {
             let on_edit = props.on_edit.clone();
             let on_edit = OnEdit::new(move |path, text| on_edit.emit((path, text)));
-            (CodeEditor::new(&parent, &on_edit), on_edit)
+            let on_cursor = props.on_cursor.clone();
+            let on_cursor = OnCursor::new(move |path, offset| on_cursor.emit((path, offset)));
+            let on_question = answering(props.help.clone(), props.on_definition.clone());
+            (CodeEditor::new(&parent, &on_edit, &on_cursor, &on_question), (on_edit, on_cursor, on_question))
         });
         editor.show(&props.path, &props.text);
+        editor.set_read_only(props.is_read_only);
+        if let Some(Ok(ranges)) = props.lit.as_ref().map(serde_wasm_bindgen::to_value) {
+            editor.light(ranges);
+        }
         if let Some(Ok(marks)) = props.marks.as_ref().map(serde_wasm_bindgen::to_value) {
             editor.underline(marks);
         }

@@ -1,4 +1,4 @@
-//! Below the text: the list of problems, and the form for root variables.
+//! Below the text: the list of problems, the form for root variables, and the console.
 
 use std::rc::Rc;
 
@@ -17,11 +17,13 @@ const MAX_PROBLEMS: usize = 50;
 pub struct Props {
     pub project: Rc<Project>,
     pub planned: Rc<Planned>,
+    pub is_read_only: bool,
+    pub children: Html,
     pub send: Callback<Message>,
 }
 
 #[component]
-pub fn Drawer(Props { project, planned, send }: &Props) -> Html {
+pub fn Drawer(Props { project, planned, is_read_only, children, send }: &Props) -> Html {
     let mut problems: Vec<&DiagnosticView> = planned.stack.diagnostics.iter().collect();
     problems.sort_by_key(|problem| !problem.is_error);
     let errors = problems.iter().filter(|problem| problem.is_error).count();
@@ -39,7 +41,8 @@ pub fn Drawer(Props { project, planned, send }: &Props) -> Html {
                     }
                 </ul>
             </details>
-            <Variables project={project.clone()} planned={planned.clone()} {send} />
+            <Variables project={project.clone()} planned={planned.clone()} is_read_only={*is_read_only} {send} />
+            { children.clone() }
         </div>
     }
 }

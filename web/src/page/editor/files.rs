@@ -14,6 +14,7 @@ pub struct Props {
     pub project: Rc<Project>,
     pub open_file: Option<String>,
     pub planned: Rc<Planned>,
+    pub is_read_only: bool,
     pub send: Callback<Message>,
 }
 
@@ -28,7 +29,7 @@ enum Task {
 }
 
 #[component]
-pub fn Files(Props { project, open_file, planned, send }: &Props) -> Html {
+pub fn Files(Props { project, open_file, planned, is_read_only, send }: &Props) -> Html {
     let task = use_state(|| None::<Task>);
     let begin = |next: Task| {
         let task = task.clone();
@@ -48,16 +49,18 @@ pub fn Files(Props { project, open_file, planned, send }: &Props) -> Html {
     let folder = |(path, files): (&str, Vec<&str>)| {
         html! {
             <li>
-                if path.is_empty() {
-                    <span class="folder">{ "./" }</span>
+                if path.is_empty() || *is_read_only {
+                    <span class="folder">{ if path.is_empty() { "." } else { path } }{ "/" }</span>
                 } else {
                     <button class="folder" title="Rename or delete this folder" aria-label={format!("Folder {path}")}
                         onclick={begin(Task::Change(path.into()))}>{ format!("{path}/") }</button>
                 }
                 <div>
                     { for files.iter().copied().map(file) }
-                    <button class="file add" title="Add a file here" aria-label={format!("Add a file in {path}/")}
-                        onclick={begin(Task::AddFile(path.into()))}>{ "+" }</button>
+                    if !*is_read_only {
+                        <button class="file add" title="Add a file here" aria-label={format!("Add a file in {path}/")}
+                            onclick={begin(Task::AddFile(path.into()))}>{ "+" }</button>
+                    }
                 </div>
             </li>
         }
@@ -74,13 +77,18 @@ pub fn Files(Props { project, open_file, planned, send }: &Props) -> Html {
         <>
             <header>
                 <h2>{ "Editor" }</h2>
-                <button class="quiet" onclick={begin(Task::AddFile(split(&open_file).0.into()))}>{ "New file" }</button>
-                <button class="quiet" onclick={begin(Task::AddFolder)}>{ "New folder" }</button>
-                <button class="quiet" disabled={open_file.is_empty()} title="Rename or delete the open file"
-                    onclick={begin(Task::Change(open_file.clone()))}>{ "Rename or delete" }</button>
+                if *is_read_only {
+                    <span class="badge">{ "Read-only" }</span>
+                } else {
+                    <button class="quiet"
+                        onclick={begin(Task::AddFile(split(&open_file).0.into()))}>{ "New file" }</button>
+                    <button class="quiet" onclick={begin(Task::AddFolder)}>{ "New folder" }</button>
+                    <button class="quiet" disabled={open_file.is_empty()} title="Rename or delete the open file"
+                        onclick={begin(Task::Change(open_file.clone()))}>{ "Rename or delete" }</button>
+                }
             </header>
             <ul class="files" aria-label="Files">{ for project.folders().into_iter().map(folder) }</ul>
-            if let Some(task) = (*task).clone() {
+            if let Some(task) = (*task).clone().filter(|_| !is_read_only) {
                 <PathForm {task} project={project.clone()} {on_done} />
             }
         </>

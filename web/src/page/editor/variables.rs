@@ -14,11 +14,12 @@ use crate::protocol::{Planned, Variable};
 pub struct Props {
     pub project: Rc<Project>,
     pub planned: Rc<Planned>,
+    pub is_read_only: bool,
     pub send: Callback<Message>,
 }
 
 #[component]
-pub fn Variables(Props { project, planned, send }: &Props) -> Html {
+pub fn Variables(Props { project, planned, is_read_only, send }: &Props) -> Html {
     // Unfolds for an unknown, and does not fold under the pointer when the last one is switched off.
     let has_had_unknowns = use_mut_ref(|| false);
     *has_had_unknowns.borrow_mut() |= !project.unknown.is_empty();
@@ -32,13 +33,13 @@ pub fn Variables(Props { project, planned, send }: &Props) -> Html {
                     <span class="tally unbound">{ format!("{unknown} unknown") }</span>
                 }
             </summary>
-            <div class="variables">
+            <fieldset class="variables" disabled={*is_read_only}>
                 <div>{ for planned.variables.iter().map(|variable| field(variable, project, send)) }</div>
                 <p>
                     { "Like TF_VAR_name, a value here overrides a default and gives way to a .tfvars file. " }
                     { "An unknown gets its value at apply." }
                 </p>
-            </div>
+            </fieldset>
         </details>
     }
 }
@@ -53,7 +54,12 @@ fn field(variable: &Variable, project: &Project, send: &Callback<Message>) -> Ht
     let name = variable.name.clone();
     let onchange = send.reform(move |_| Message::Edit(Edit::Unknown { name: name.clone(), is_unknown: !is_unknown }));
     let units: Vec<&str> = variable.units.iter().map(|path| unit_name(path)).collect();
-    let placeholder = if is_unknown { "Given at apply".into() } else { variable.description.clone() };
+    let placeholder = is_unknown.then_some("Given at apply");
+    let facts = [(variable.is_required, "required"), (variable.is_secret && !variable.is_ephemeral, "sensitive")];
+    let facts = facts.into_iter().filter_map(|(holds, fact)| holds.then_some(fact));
+    let about = [variable.ty.as_str()].into_iter().chain(facts).chain([variable.description.as_str()]);
+    let about: Vec<&str> = about.filter(|part| !part.is_empty()).collect();
+    let note = format!("about-variable-{}", variable.name);
     html! {
         <div class="variable" key={variable.name.clone()}>
             <label>
@@ -62,7 +68,8 @@ fn field(variable: &Variable, project: &Project, send: &Callback<Message>) -> Ht
                     <small>{ units.join(", ") }{ for variable.is_ephemeral.then_some("; not saved") }</small>
                 </span>
                 <input type={if variable.is_secret { "password" } else { "text" }} {value} {oninput}
-                    aria-label={variable.name.clone()} {placeholder}
+                    aria-label={variable.name.clone()} {placeholder} aria-describedby={note.clone()}
+                    aria-invalid={(!variable.problems.is_empty()).then_some("true")}
                     autocapitalize="off" autocomplete="off" spellcheck="false" />
             </label>
             if is_unknown || project.proposals.has(Proposal::UnknownInputs) {
@@ -72,6 +79,10 @@ fn field(variable: &Variable, project: &Project, send: &Callback<Message>) -> Ht
                     <small>{ "unknown" }</small>
                 </label>
             }
+            <div class="about" id={note}>
+                <p>{ about.join(" · ") }</p>
+                { for variable.problems.iter().map(|text| html! { <p class="refusal">{ super::prose(text) }</p> }) }
+            </div>
         </div>
     }
 }

@@ -54,6 +54,7 @@ impl App {
                 let is_whole = saved.iter().all(Option::is_some);
                 self.shelf.packs = saved.into_iter().flatten().map(Rc::new).collect();
                 self.planner.use_packs(&self.shelf.packs);
+                self.help.use_packs(&self.shelf.packs);
                 self.resume(link);
                 if !is_whole {
                     let text = "A pack that you added is damaged, or from another version of Yuba. Add it again.";
@@ -108,6 +109,7 @@ impl App {
         let caveat = if is_saved { "" } else { ", but only until you leave: this browser's storage is full or off" };
         self.conclude(Notice { is_error: !is_saved, text: format!("{done}{caveat}."), problems: Vec::new() });
         self.planner.use_packs(&self.shelf.packs);
+        self.help.use_packs(&self.shelf.packs);
         (self.is_outdated, self.failure) = (true, None);
         self.work_if_due();
     }
