@@ -21,6 +21,8 @@ pub struct Assistant<'a> {
     pub sandbox: &'a Sandbox,
     /// The files as they last planned without errors. They give the values while the present ones cannot.
     pub last_good: Option<&'a BTreeMap<String, String>>,
+    /// When false nothing is run, and so no answer has a value.
+    pub may_plan: bool,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -62,6 +64,9 @@ impl<'a> Assistant<'a> {
 
     /// With whether it is stale.
     async fn find(self, within: Within, bindings: &[(String, String)], text: &str) -> Option<(Found, bool)> {
+        if !self.may_plan {
+            return None;
+        }
         match values::find(self.sandbox, &self.sandbox.files, &within, bindings, text).await {
             Some(found) => Some((found, false)),
             None => Some((values::find(self.sandbox, self.last_good?, &within, bindings, text).await?, true)),
@@ -101,7 +106,7 @@ impl<'a> Assistant<'a> {
             return Vec::new();
         };
         let mut value = self.find_at(site, lead).await.and_then(|(found, _)| found.value.ok());
-        if let (None, Some(files)) = (&value, self.last_good) {
+        if let (None, Some(files)) = (&value, self.last_good.filter(|_| self.may_plan)) {
             // The half-typed key may be the very error that left its block without a value.
             let within = Within::Folder(folder_of(site.path).into());
             let found = values::find(self.sandbox, files, &within, &site.bindings(), lead).await;
@@ -131,11 +136,14 @@ impl<'a> Assistant<'a> {
             Some(text) => self.find_at(&site, &text).await,
             None => None,
         };
+        // The last good plan may be from before the value was declared a secret.
+        let is_declared_secret = item.as_ref().is_some_and(|item| item.has("sensitive") || item.has("ephemeral"));
+        let found = found.filter(|(_, is_stale)| !(*is_stale && is_declared_secret));
         let value = found.as_ref().and_then(|(found, stale)| Some(values::show(found.value.as_ref().ok()?, *stale)));
         let item = item.or_else(|| value.is_some().then(|| Item::new(name, Kind::Value)))?;
         let mentions = |bound: &str| title.split(|it| !is_name_part(it)).any(|word| word == bound);
         let is_repeated = site.bindings().iter().any(|(bound, _)| mentions(bound));
-        let module = found.map(|(found, _)| found.module).unwrap_or_default();
+        let module = found.map(|(found, _)| found.place(folder_of(path))).unwrap_or_default();
         let instance = match (is_repeated, module.is_empty()) {
             (true, true) => "the first instance".into(),
             (true, false) => format!("the first instance in {module}"),

@@ -43,8 +43,19 @@ pub(crate) enum Within {
 pub(crate) struct Found {
     pub value: Result<Value, Diagnostics>,
     /// Empty for a root module.
-    pub module: String,
+    module: String,
     unit: String,
+}
+
+impl Found {
+    /// Which module instance this is, as far as the folder of a file does not tell.
+    pub fn place(self, folder: &str) -> String {
+        match (self.module.is_empty(), self.unit == "." || self.unit == folder) {
+            (_, true) => self.module,
+            (true, false) => format!("the unit {}", self.unit),
+            (false, false) => format!("{} of the unit {}", self.module, self.unit),
+        }
+    }
 }
 
 /// `bindings` are names with expressions. `None` when the plan does not get as far as that module.
@@ -69,7 +80,7 @@ pub(crate) async fn find(
             };
             if is_wanted && slot.borrow().is_none() {
                 let (module, unit) = (inspected.address.to_string(), unit.to_owned());
-                let value = value_of(&text, &bindings, Inspected { conceal: conceal.clone(), ..inspected });
+                let value = value_of(&text, &bindings, inspected.with_conceal(conceal.clone()));
                 slot.replace(Some(Found { value, module, unit }));
             }
         }));
@@ -104,9 +115,15 @@ fn value_of(text: &str, bindings: &[(String, String)], scope: Inspected) -> Resu
         && let ("type", [argument]) = (call.name.text.as_str(), call.arguments.as_slice())
     {
         let value = evaluate(argument, &scope)?;
-        return Ok(Value::string(value.ty().to_string()).with_marks(value.marks()));
+        let is_secret = value.deep_marks().hides_content();
+        return Ok(Value::string(if is_secret { vague_type(&value) } else { value.ty().to_string() }));
     }
     evaluate(&expr, &scope)
+}
+
+/// The names in an object's type may be part of a secret.
+fn vague_type(value: &Value) -> String {
+    value.ty().friendly_name().to_string()
 }
 
 pub(crate) fn show(value: &Value, is_stale: bool) -> Shown {
@@ -115,9 +132,8 @@ pub(crate) fn show(value: &Value, is_stale: bool) -> Shown {
         text.truncate(text.floor_char_boundary(MOST_BYTES));
         text.push_str("\n… (cut short)");
     }
-    // The names in an object's type may be part of a secret.
     let is_secret = value.deep_marks().hides_content();
-    let ty = if is_secret { value.ty().friendly_name().to_string() } else { type_name(&value.ty()) };
+    let ty = if is_secret { vague_type(value) } else { type_name(&value.ty()) };
     let causes = value.origin();
     let origins = causes.causes().iter().filter(|_| !value.marks().hides_content()).map(ToString::to_string);
     Shown { text, ty, origins: origins.collect(), is_stale }

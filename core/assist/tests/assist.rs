@@ -44,7 +44,10 @@ fn project(text: &str) -> Sandbox {
 
 fn ask<T>(text: &str, question: impl AsyncFn(Assistant, usize) -> T) -> T {
     let (sandbox, good): (_, BTreeMap<_, _>) = (project(text), project("").files);
-    block_on(question(Assistant { sandbox: &sandbox, last_good: Some(&good) }, text.find('‸').unwrap_or_default()))
+    block_on(question(
+        Assistant { sandbox: &sandbox, last_good: Some(&good), may_plan: true },
+        text.find('‸').unwrap_or_default(),
+    ))
 }
 
 fn names(text: &str) -> Vec<String> {
@@ -124,6 +127,103 @@ fn no_answer_holds_a_secret() {
     assert_eq!(hover("locals { a = var.sec‸ret }").unwrap().value.unwrap().text, "(sensitive value)");
 }
 
+const SECRETS: &str = r#"
+variable "session" {
+  default   = "hunter2"
+  ephemeral = true
+}
+variable "logins" { default = { ann = "hunter2" } }
+locals {
+  copy   = "${var.token}!"
+  vaults = module.vaults
+}
+module "vault" { source = "./vault" }
+module "vaults" {
+  source   = "./vault"
+  for_each = toset(["a"])
+}
+resource "aws_ssm_parameter" "login" {
+  for_each         = var.logins
+  name             = each.key
+  type             = "SecureString"
+  value_wo         = join("", [each.value, module.vault.key, module.vaults["a"].key])
+  value_wo_version = 1
+}
+"#;
+const VAULT: &str = "locals { key = \"hunter2\" }\noutput \"key\" { value = local.key }\noutput \"open\" { value = 7 }";
+
+#[test]
+fn a_secret_stays_hidden_in_copies_modules_and_errors() {
+    let sandbox =
+        sandbox(&[("base.tf", DECLARATIONS), ("app/main.tf", APP), ("main.tf", SECRETS), ("vault/main.tf", VAULT)]);
+    let assistant = Assistant { sandbox: &sandbox, last_good: None, may_plan: true };
+    let kinds = ["var.secret", "var.token", "var.session"];
+    let copies = [
+        "var.logins",
+        "local.copy",
+        "local.vaults",
+        "module.vault",
+        "module.vault.key",
+        "module.vault[\"key\"]",
+        "module.vaults",
+        "module.vaults[\"a\"].key",
+        "module.vaults.a[\"key\"]",
+    ];
+    let uses = [
+        "@",
+        "nonsensitive(@)",
+        "jsonencode(@)",
+        "type([@])",
+        "tonumber(jsonencode(@))",
+        "file(jsonencode(@))",
+        "regex(\"x\", jsonencode(@))",
+        "@.hunter",
+        "{ a = 1 }[jsonencode(@)]",
+        "{ for it in [@, @] : jsonencode(it) => 1 }",
+        "true ? @ : [[1]]",
+        "tolist([@, [1]])",
+        "@ + 1",
+    ];
+    let used = kinds.iter().flat_map(|secret| uses.map(|usage| usage.replace('@', secret)));
+    let leaks = used.chain(copies.map(String::from)).filter_map(|text| {
+        let answer = format!("{:?}", block_on(assistant.evaluate(".", &text)));
+        (answer.contains("hunter2") || answer.contains("No planned value")).then(|| format!("{text}: {answer}"))
+    });
+    assert_eq!(leaks.collect::<Vec<_>>(), [""; 0]);
+    let value = |text| block_on(assistant.evaluate(".", text)).unwrap().text;
+    assert_eq!([value("module.vault.open"), value("issensitive(var.token)")], ["7", "false"]);
+    for (path, text, name) in [("main.tf", SECRETS, "each.value"), ("vault/main.tf", VAULT, "local.key")] {
+        let hover = block_on(assistant.hover(path, text.find(name).unwrap() + name.len())).unwrap();
+        assert_eq!(hover.value.unwrap().text, "(sensitive value)", "{name}");
+    }
+}
+
+#[test]
+fn a_write_only_value_stays_hidden_while_its_block_is_edited() {
+    let block = "variable \"key\" { default = \"hunter2\" }\r\n\
+                 resource \"aws_ssm_parameter\" \"a\" {\r\n name = \"é\"\r\n type = \"String\"\r\n\
+                 value_wo = var.key\r\n value_wo_version = 1\r\n@\r\n}\r\n";
+    let good = sandbox(&[("main.tf", &block.replace('@', ""))]).files;
+    for typed in ["", "desc", "desc = 1", "description = ", "description = \"", "count = var.", "count = var.n", "x {"]
+    {
+        let text = block.replace('@', typed);
+        let sandbox = sandbox(&[("main.tf", &text)]);
+        let assistant = Assistant { sandbox: &sandbox, last_good: Some(&good), may_plan: true };
+        let hover = block_on(assistant.hover("main.tf", text.find("key\r").unwrap())).unwrap();
+        assert_eq!(hover.value.unwrap().text, "(sensitive value)", "{typed}");
+    }
+}
+
+#[test]
+fn hover_names_the_module_instance_and_plans_only_when_it_may() {
+    let (sandbox, at) = (project(""), APP.rfind("name").unwrap());
+    let hover =
+        |may_plan| block_on(Assistant { sandbox: &sandbox, last_good: None, may_plan }.hover("app/main.tf", at));
+    let found = hover(true).unwrap();
+    assert_eq!([found.value.unwrap().text, found.instance], ["\"shop\"", "module.app"]);
+    assert!(hover(false).is_none());
+}
+
 #[test]
 fn definitions_cross_files_and_modules() {
     for (text, file, line) in [
@@ -149,10 +249,13 @@ fn a_terragrunt_unit_sees_its_dependency_but_not_its_secret() {
         ("down/terragrunt.hcl", down),
         ("modules/app/main.tf", APP),
     ]);
-    let assistant = Assistant { sandbox: &sandbox, last_good: None };
+    let assistant = Assistant { sandbox: &sandbox, last_good: None, may_plan: true };
     assert_eq!(block_on(assistant.complete("down/terragrunt.hcl", down.len() - 5)).items[0].name, "key");
     let value = |text| block_on(assistant.evaluate("down", text)).unwrap().text;
     assert_eq!([value("var.tier + 1"), value("var.name")], ["2", "(sensitive value)"]);
+    assert_eq!(value("nonsensitive(upper(var.name))"), "(sensitive value)");
+    let hover = block_on(assistant.hover("modules/app/main.tf", APP.rfind("name").unwrap())).unwrap();
+    assert_eq!([hover.value.unwrap().text, hover.instance], ["(sensitive value)", "the unit down"]);
 }
 
 #[test]
@@ -161,7 +264,7 @@ fn any_offset_in_any_prefix_is_answered() {
     let mut sandbox = sandbox(&[]);
     for end in (0..=text.len()).filter(|end| text.is_char_boundary(*end)) {
         sandbox.files.insert("main.tf".into(), text[..end].into());
-        let assistant = Assistant { sandbox: &sandbox, last_good: None };
+        let assistant = Assistant { sandbox: &sandbox, last_good: None, may_plan: true };
         for offset in [end.saturating_sub(1), end, end + 9] {
             assert!(text.contains(&block_on(assistant.complete("main.tf", offset)).typed));
             assert!(block_on(assistant.definition("main.tf", offset)).is_none());

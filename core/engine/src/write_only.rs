@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use yuba_lang::syntax::{Body, Expr, ExprKind, Step};
 use yuba_value::{Path, PathStep, Str};
 
+use crate::config::Repetition;
 use crate::reference::{Reference, literal_step};
 use crate::{BlockSchema, Config, Mode, Nesting, Schemas};
 
@@ -121,6 +122,10 @@ type Feeder = (usize, Named);
 
 impl Feeders {
     pub fn new(config: &Config, schemas: &Schemas) -> Feeders {
+        Feeders::find(config, schemas, false)
+    }
+
+    fn find(config: &Config, schemas: &Schemas, follows_each: bool) -> Feeders {
         let mut pending = Vec::new();
         let mut search = Search { config, is_ephemeral: FxHashMap::default() };
         for (index, node) in config.modules.iter().enumerate() {
@@ -129,6 +134,9 @@ impl Feeders {
                 let Some(schema) = schema.filter(|schema| schema.block.has_write_only()) else { continue };
                 for setting in settings(&resource.body, &schema.block).iter().filter(|setting| setting.is_write_only) {
                     pending.extend(search.secret_parts(index, &setting.expr));
+                    if let Some(all) = collection(&resource.repetition, &setting.expr).filter(|_| follows_each) {
+                        pending.extend(search.secret_parts(index, all));
+                    }
                 }
             }
         }
@@ -136,7 +144,36 @@ impl Feeders {
         while let Some(feeder) = pending.pop() {
             if let Some((module, expr)) = search.given(&feeder).filter(|_| !found.contains(&feeder)) {
                 pending.extend(search.secret_parts(module, expr));
+                if let Some(all) = search.collection_given(&feeder, expr).filter(|_| follows_each) {
+                    pending.extend(search.secret_parts(module, all));
+                }
             }
+            found.insert(feeder);
+        }
+        Feeders(found)
+    }
+
+    /// Also what feeds one through `each.value`, and every named value that is made from a feeder.
+    pub(crate) fn with_copies(config: &Config, schemas: &Schemas) -> Feeders {
+        let Feeders(mut found) = Feeders::find(config, schemas, true);
+        let search = Search { config, is_ephemeral: FxHashMap::default() };
+        let mut readers = FxHashMap::<Feeder, Vec<Feeder>>::default();
+        for (index, node) in config.modules.iter().enumerate().filter(|_| !found.is_empty()) {
+            let named = (node.module.variables.keys().cloned().map(Named::Variable))
+                .chain(node.module.locals.keys().cloned().map(Named::Local))
+                .chain(node.module.outputs.keys().cloned().map(Named::Output));
+            for reader in named.map(|named| (index, named)) {
+                let Some((module, expr)) = search.given(&reader) else { continue };
+                for expr in [expr].into_iter().chain(search.collection_given(&reader, expr)) {
+                    for read in search.read_by(module, expr).0.into_iter().chain(search.read_whole(module, expr)) {
+                        readers.entry(read).or_default().push(reader.clone());
+                    }
+                }
+            }
+        }
+        let mut pending = Vec::from_iter(found.iter().cloned());
+        while let Some(feeder) = pending.pop() {
+            pending.extend(readers.remove(&feeder).into_iter().flatten());
             found.insert(feeder);
         }
         Feeders(found)
@@ -165,6 +202,28 @@ impl<'a> Search<'a> {
             Named::Local(name) => Some((*index, &node.module.locals.get(name)?.value)),
             Named::Output(name) => Some((*index, &node.module.outputs.get(name)?.value)),
         }
+    }
+
+    /// The `for_each` of the call that gives a variable `expr`, if that reads `each.value`.
+    fn collection_given(&self, (index, named): &Feeder, expr: &Expr) -> Option<&'a Expr> {
+        let Named::Variable(_) = named else { return None };
+        collection(&self.config.call(*index)?.repetition, expr)
+    }
+
+    /// Every output of the modules that `expr` reads without naming one.
+    fn read_whole(&self, module: usize, expr: &Expr) -> Vec<Feeder> {
+        let mut read = Vec::new();
+        expr.visit_references(&mut |root, span, steps| {
+            if let Ok((Reference::Module(call), taken)) = Reference::parse(root, span, steps)
+                && let Some(&child) = self.config.modules[module].children.get(&call)
+            {
+                let outputs = &self.config.modules[child].module.outputs;
+                if !output_name(&steps[taken..]).is_some_and(|name| outputs.contains_key(&name)) {
+                    read.extend(outputs.keys().map(|name| (child, Named::Output(name.clone()))));
+                }
+            }
+        });
+        read
     }
 
     /// Beside an ephemeral value, a plain one is taken to be no secret: the user name beside the password.
@@ -219,6 +278,16 @@ impl<'a> Search<'a> {
         });
         (read, opens)
     }
+}
+
+/// The `for_each` that `expr` takes `each.value` from.
+fn collection<'a>(repetition: &'a Repetition, expr: &Expr) -> Option<&'a Expr> {
+    let Repetition::ForEach(all) = repetition else { return None };
+    let mut is_read = false;
+    expr.visit_references(&mut |root, span, steps| {
+        is_read |= matches!(Reference::parse(root, span, steps), Ok((Reference::EachValue, _)));
+    });
+    is_read.then_some(all)
 }
 
 /// After `module.NAME`, with or without a key.

@@ -11,7 +11,15 @@ import {
   snippet,
 } from "@codemirror/autocomplete";
 import { type Extension, Prec } from "@codemirror/state";
-import { activateHover, closeHoverTooltips, EditorView, hoverTooltip, keymap, tooltips } from "@codemirror/view";
+import {
+  activateHover,
+  closeHoverTooltips,
+  EditorView,
+  hoverTooltip,
+  keymap,
+  type TooltipView,
+  tooltips,
+} from "@codemirror/view";
 import { card, type Hover, type Item } from "./card";
 
 export type Question = "Complete" | "Hover" | "Define";
@@ -77,12 +85,19 @@ function accept(view: EditorView): boolean {
   return false;
 }
 
+/** The focus stays in the text, so a screen reader would miss the card. */
+function announced(view: EditorView, dom: HTMLElement): TooltipView {
+  const text = [...dom.children].map((part) => part.textContent).join("\n");
+  const say = () => view.dispatch({ effects: EditorView.announce.of(text) });
+  return { dom, mount: () => queueMicrotask(say) };
+}
+
 function hover(ask: Ask): Extension {
   const source = async (view: EditorView, position: number) => {
     const word = view.state.wordAt(position);
     const found = word && (await ask("Hover", position))?.Hover;
     if (!word || !found) return null;
-    return { pos: word.from, end: word.to, above: true, create: () => ({ dom: card(found) }) };
+    return { pos: word.from, end: word.to, above: true, create: () => announced(view, card(found)) };
   };
   return hoverTooltip(source, { hideOnChange: true });
 }

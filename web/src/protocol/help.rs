@@ -13,6 +13,8 @@ pub struct Inquiry {
     pub project: Project,
     /// The files as they last planned without errors.
     pub last_good: Option<BTreeMap<String, String>>,
+    /// False until the page has a plan, so that paused input is not run here either.
+    pub may_plan: bool,
     pub question: Question,
 }
 

@@ -1,10 +1,11 @@
 //! The line to a second worker, which answers the editor and the console so that no plan ever waits for them.
 
 use std::cell::RefCell;
+use std::pin::Pin;
 use std::rc::Rc;
 
-use futures::StreamExt;
 use futures::channel::{mpsc, oneshot};
+use futures::{FutureExt, StreamExt};
 use yew::Callback;
 
 use crate::Project;
@@ -20,6 +21,7 @@ enum Errand {
 struct Subject {
     project: Rc<Project>,
     last_good: Option<Rc<Project>>,
+    may_plan: bool,
 }
 
 /// The worker starts with the first question.
@@ -49,18 +51,21 @@ impl Help {
     }
 
     /// Later questions are about `project`. `good` is one that has just planned without errors.
-    pub(super) fn follow(&self, project: &Rc<Project>, good: Option<&Rc<Project>>) {
+    pub(super) fn follow(&self, project: &Rc<Project>, good: Option<&Rc<Project>>, may_plan: bool) {
         let mut subject = self.subject.borrow_mut();
-        subject.project = project.clone();
+        (subject.project, subject.may_plan) = (project.clone(), may_plan);
         subject.last_good = good.cloned().or(subject.last_good.take());
     }
 
     /// Fails with a sentence that says why.
     pub(super) async fn ask(&self, question: Question) -> Result<Answer, String> {
         let inquiry = {
-            let Subject { project, last_good } = &*self.subject.borrow();
+            let Subject { project, last_good, may_plan } = &*self.subject.borrow();
+            if !may_plan && matches!(question, Question::Evaluate { .. }) {
+                return Err("Nothing is planned yet, so there are no values to read.".into());
+            }
             let last_good = last_good.as_ref().map(|good| good.files.clone());
-            Inquiry { project: Project::clone(project), last_good, question }
+            Inquiry { project: Project::clone(project), last_good, may_plan: *may_plan, question }
         };
         let (sender, answer) = oneshot::channel();
         self.errands.unbounded_send(Errand::Ask(Box::new(inquiry), sender)).ok();
@@ -68,11 +73,19 @@ impl Help {
     }
 }
 
-async fn serve(mut errands: mpsc::UnboundedReceiver<Errand>) {
+async fn serve(errands: mpsc::UnboundedReceiver<Errand>) {
+    let mut errands = errands.peekable();
     let (sender, mut replies) = mpsc::unbounded();
     let mut worker = Planner::new(Callback::from(move |reply| _ = sender.unbounded_send(reply)));
     while let Some(errand) = errands.next().await {
         let (inquiry, asker) = match errand {
+            // Each hover takes a plan. One with an errand behind it has been left by the pointer.
+            Errand::Ask(inquiry, _)
+                if matches!(inquiry.question, Question::Hover(_))
+                    && Pin::new(&mut errands).peek().now_or_never().is_some() =>
+            {
+                continue;
+            }
             Errand::Ask(inquiry, asker) => (inquiry, asker),
             Errand::UsePacks(packs) => {
                 worker.use_packs(&packs);

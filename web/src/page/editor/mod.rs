@@ -46,7 +46,8 @@ pub(super) struct Props {
 #[component]
 pub(super) fn EditorPane(props: &Props) -> Html {
     let Props { project, open_file, latest, reveal, is_opening, lit, is_read_only, on_cursor, help, send } = props;
-    help.follow(project, latest.as_ref().filter(|(planned, _)| !planned.errored).map(|(_, good)| good));
+    let good = latest.as_ref().filter(|(planned, _)| !planned.errored).map(|(_, good)| good);
+    help.follow(project, good, latest.is_some());
     let planned = latest.as_ref().map(|(planned, _)| planned.clone()).unwrap_or_default();
     let code = open_file.as_ref().and_then(|path| {
         let text = project.files.get(path)?.clone();

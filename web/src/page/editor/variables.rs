@@ -55,7 +55,7 @@ fn field(variable: &Variable, project: &Project, send: &Callback<Message>) -> Ht
     let onchange = send.reform(move |_| Message::Edit(Edit::Unknown { name: name.clone(), is_unknown: !is_unknown }));
     let units: Vec<&str> = variable.units.iter().map(|path| unit_name(path)).collect();
     let placeholder = is_unknown.then_some("Given at apply");
-    let facts = [(variable.is_required, "required"), (variable.is_secret && !variable.is_ephemeral, "sensitive")];
+    let facts = [(variable.is_required, "required"), (variable.is_secret && !variable.is_ephemeral, "secret")];
     let facts = facts.into_iter().filter_map(|(holds, fact)| holds.then_some(fact));
     let about = [variable.ty.as_str()].into_iter().chain(facts).chain([variable.description.as_str()]);
     let about: Vec<&str> = about.filter(|part| !part.is_empty()).collect();
