@@ -98,6 +98,9 @@ visit("hover shows values as text, origins and facts, and no secret", async (yub
   await yuba.page.mouse.move(0, 0);
   await yuba.page.keyboard.press("ControlOrMeta+i");
   await card.filter({ hasText: "How <b>many</b>" }).waitFor();
+  await yuba.editor.locator("[aria-live]", { hasText: "How <b>many</b>" }).waitFor({ state: "attached" });
+  await yuba.page.keyboard.press("Escape");
+  await card.waitFor({ state: "detached" });
 });
 
 visit("F12 and Ctrl-click go to a definition in another file", async (yuba) => {
@@ -124,6 +127,7 @@ visit("the console evaluates planned values, within limits, and keeps a history"
   await yuba.editor.locator("summary", { hasText: "Console" }).click();
   await evaluate(yuba, "cidrsubnet(aws_vpc.main.cidr_block, 8, var.size)", '"10.0.2.0/24"');
   await evaluate(yuba, "upper(var.password)", "(sensitive value)");
+  await evaluate(yuba, "nonsensitive(var.password)", /nonsensitive.*\(sensitive value\)/);
   await evaluate(yuba, "var.sise", "Did you mean");
   await evaluate(yuba, "range(1e9)", "1024");
   await yuba.page.keyboard.press("ArrowUp");
@@ -150,9 +154,30 @@ visit("a stuck console delays no plan", async (yuba) => {
 visit("the console reads the chosen unit", async (yuba) => {
   await yuba.open();
   await yuba.editor.locator("summary", { hasText: "Console" }).click();
-  await yuba.editor.getByLabel("Console unit").selectOption("network");
+  await evaluate(yuba, "aws_vpc.main.id", '"vpc-');
+  await yuba.button("Change the range").click();
   await evaluate(yuba, "aws_vpc.main.id", "waits for aws_vpc.main.id");
+  await yuba.editor.getByLabel("Console unit").selectOption("database");
+  await evaluate(yuba, "var.vpc_id", /var.vpc_id.*waits for/);
+  await evaluate(yuba, "var.password", "(ephemeral value)");
 });
+
+visit(
+  "on a phone, the line being typed stays in sight when problems appear",
+  async (yuba) => {
+    await yuba.open();
+    await yuba.button("Editor").click();
+    await yuba.code.click();
+    await yuba.page.keyboard.press("ControlOrMeta+End");
+    await yuba.page.keyboard.type('resource "aws_s');
+    await yuba.editor.locator(".problems .error").first().waitFor();
+    await yuba.page.waitForFunction(() => {
+      const box = (selector) => document.querySelector(selector).getBoundingClientRect();
+      return box(".cm-activeLine").bottom <= box(".cm-scroller").bottom;
+    });
+  },
+  { viewport: { width: 390, height: 800 } },
+);
 
 visit("the form shows a variable's type, description and refusal", async (yuba) => {
   await open(yuba);
@@ -167,4 +192,52 @@ visit("the form shows a variable's type, description and refusal", async (yuba) 
     await form.getByLabel("size", { exact: true }).fill(value);
     await form.locator(".refusal", { hasText: refusal }).waitFor();
   }
+});
+
+visit("a write-only value and an applied upstream secret stay hidden", async (yuba) => {
+  site.extras.set(
+    "secrets.case",
+    `-- up/terragrunt.hcl --
+-- up/main.tf --
+output "key" {
+  value     = "hunter2"
+  sensitive = true
+}
+-- down/terragrunt.hcl --
+dependency "up" { config_path = "../up" }
+inputs = { key = dependency.up.outputs.key }
+-- down/main.tf --
+variable "key" {}
+variable "token" { default = "hunter2" }
+resource "terraform_data" "copy" { input = base64encode(var.key) }
+resource "aws_ssm_parameter" "token" {
+  name             = "token"
+  type             = "SecureString"
+  value_wo         = var.token
+  value_wo_version = 1
+}
+-- $ stack apply --
+`,
+  );
+  await yuba.open("secrets.case");
+  for (const name of ["Variables", "Console"]) await yuba.editor.locator("summary", { hasText: name }).click();
+  assert.equal(await yuba.editor.getByLabel("token", { exact: true }).getAttribute("type"), "password");
+  await yuba.editor.getByLabel("Console unit").selectOption("down");
+  for (const text of ["var.key", "var.token", "terraform_data.copy", "terraform_data.copy.output"]) {
+    await evaluate(yuba, text, `> ${text}`);
+    const answer = await yuba.editor.locator(".exchange pre").last().textContent();
+    assert.match(answer, /\(sensitive value\)/, text);
+    assert.ok(!answer.includes("hunter2") && !answer.includes(btoa("hunter2")), answer);
+  }
+});
+
+visit("while planning is paused, names are completed and nothing is evaluated", async (yuba) => {
+  await yuba.page.goto(`${yuba.url}?scenario=help.case&paused`);
+  await yuba.button("main.tf").click();
+  await yuba.code.click();
+  await yuba.page.keyboard.press("ControlOrMeta+End");
+  await yuba.page.keyboard.type("locals { a = var.");
+  await yuba.editor.getByRole("option", { name: /^size/ }).waitFor();
+  await yuba.editor.locator("summary", { hasText: "Console" }).click();
+  await evaluate(yuba, "var.size", "Nothing is planned yet");
 });

@@ -9,6 +9,7 @@ import { Annotation, Compartment, EditorState, type Extension } from "@codemirro
 import { EditorView, highlightActiveLine, highlightActiveLineGutter, keymap, lineNumbers } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { hcl } from "codemirror-lang-hcl";
+import { keepCursorInSight } from "./editor/cursor";
 import { type Answer, help } from "./editor/help";
 import { light, lighting } from "./editor/lighting";
 import { normalised, toBytes, toUnits } from "./editor/offsets";
@@ -61,6 +62,7 @@ const lock = new Compartment();
 const behaviour: Extension = [
   lock.of([]),
   lighting,
+  keepCursorInSight,
   lineNumbers(),
   highlightActiveLine(),
   highlightActiveLineGutter(),

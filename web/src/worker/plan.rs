@@ -97,6 +97,7 @@ fn variables(plan: &StackPlan, unknown: &BTreeSet<String>) -> Vec<Variable> {
     let mut variables = BTreeMap::new();
     // Which of a blocked unit's variables come from upstream is not known.
     for unit in plan.units.iter().filter(|unit| unit.blocked_by.is_none()) {
+        let feeders = yuba_engine::Feeders::new(&unit.config, &unit.plan.schemas);
         for (name, declared) in &unit.config.root().variables {
             let receiver = Some(Receiver::Variable(name.clone()));
             if unit.links.iter().any(|link| link.to == receiver) {
@@ -112,6 +113,7 @@ fn variables(plan: &StackPlan, unknown: &BTreeSet<String>) -> Vec<Variable> {
             variable.problems.extend(refusals(unit, name, declared));
             variable.units.push(unit.path.to_string());
             variable.is_secret |= declared.sensitive || declared.ephemeral;
+            variable.is_secret |= feeders.has(0, yuba_engine::Named::Variable(name.clone()));
             variable.is_ephemeral |= declared.ephemeral;
         }
     }

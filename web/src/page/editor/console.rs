@@ -152,7 +152,10 @@ impl Component for Console {
 
     fn rendered(&mut self, _: &Context<Console>, _: bool) {
         if let Some(log) = self.log.cast::<Element>().filter(|_| std::mem::take(&mut self.has_news)) {
-            log.set_scroll_top(log.scroll_height());
+            // The drawer scrolls too, or the answer would push the field out of sight.
+            for scrolled in log.closest(".drawer").ok().flatten().into_iter().chain([log]) {
+                scrolled.set_scroll_top(scrolled.scroll_height());
+            }
         }
     }
 }
