@@ -1,5 +1,10 @@
 // Every view of the page, and how a person gets there. Each tour calls `look` with the name of what is on show.
 
+import { readFile } from "node:fs/promises";
+import { strToU8, zipSync } from "fflate";
+
+export const REAL_PLAN = new URL("../../core/report/tests/report/foreign/secrets.json", import.meta.url);
+
 /** Brings a pane to the front, where there is room for only one. */
 async function show(yuba, pane) {
   const tab = yuba.page.getByRole("navigation", { name: "Panes" }).getByRole("button", { name: pane });
@@ -31,6 +36,7 @@ export async function compareUpstreams(yuba) {
   await yuba.settled();
   await yuba.button("Change the range").click();
   await show(yuba, "Plan");
+  await yuba.plan.getByRole("group", { name: "Pinned", exact: true }).getByText("2 to destroy").waitFor();
   await yuba.plan.locator(".gist", { hasText: /\d+ added/ }).waitFor();
 }
 
@@ -38,10 +44,16 @@ export async function compareUpstreams(yuba) {
 export async function stepBack(yuba) {
   await yuba.open();
   const timeline = yuba.page.getByRole("region", { name: "Timeline" });
-  for (const key of ["Home", ...Array(5).fill("ArrowRight")]) {
+  for (const key of ["Home", ...Array(2).fill("ArrowRight")]) {
     await timeline.getByRole("slider").press(key);
     await timeline.and(yuba.page.locator("[aria-busy=false]")).waitFor();
   }
+}
+
+/** Opens the Share dialog, and answers its link. */
+export async function share(yuba) {
+  await yuba.button("Share").click();
+  return yuba.page.getByLabel("Link", { exact: true }).inputValue();
 }
 
 export const TOURS = {
@@ -75,6 +87,71 @@ export const TOURS = {
     await yuba.button("Pin").click();
     await askWhy(yuba);
     await look("why");
+  },
+
+  async "a large graph"(yuba, look) {
+    await yuba.open("scenarios/large.case");
+    await show(yuba, "Graph");
+    await look("folded graph");
+    await yuba.button("List").click();
+    await yuba.graph.locator("[data-item]", { hasText: "module.web" }).click();
+    await yuba.button("Unfold 3 instances").click();
+    await look("graph as a list");
+    await yuba.open("scenarios/small.case");
+    await show(yuba, "Editor");
+    await yuba.write('resource "terraform_data" "many" { count = 120 }');
+    await show(yuba, "Plan");
+    await yuba.button("Next page").click();
+    await look("long plan");
+  },
+
+  async "the editor's help"(yuba, look) {
+    await yuba.open();
+    await show(yuba, "Editor");
+    await yuba.code.getByText("cidrsubnet").hover();
+    await yuba.editor.locator(".help-card").waitFor();
+    await look("hover");
+    await yuba.code.click();
+    await yuba.page.keyboard.press("ControlOrMeta+End");
+    await yuba.page.keyboard.type('resource "aws_s');
+    await yuba.editor.getByRole("option", { name: "aws_s" }).first().waitFor();
+    await look("completion");
+    await yuba.write('variable "cidr" {}');
+    for (const name of ["Variables", "Console"]) await yuba.editor.locator("summary", { hasText: name }).click();
+    await yuba.editor.getByLabel("Expression").fill("20 + 22");
+    await yuba.page.keyboard.press("Enter");
+    await yuba.editor.getByText("42", { exact: true }).waitFor();
+    await look("variables and console");
+  },
+
+  async "sharing and embedding"(yuba, look) {
+    await changeTheRange(yuba);
+    const { hash } = new URL(await share(yuba));
+    await yuba.page.getByText("Embed in a page").click();
+    await look("share");
+    await yuba.page.goto(`${yuba.url}?embed=graph,plan${hash}`);
+    await yuba.page.getByRole("link", { name: "Open in Yuba" }).waitFor();
+    await look("embedded");
+    await yuba.page.goto(yuba.url + hash.slice(0, 200));
+    await yuba.page.getByRole("alert").waitFor();
+    await look("cut-off link");
+  },
+
+  async "bringing your own"(yuba, look) {
+    const choose = (name, buffer) =>
+      yuba.page.getByLabel("Choose a zip or a plan").setInputFiles({ name, mimeType: "text/plain", buffer });
+    await yuba.open();
+    await dialog(yuba, look, "Download");
+    await yuba.button("Open your own").click();
+    await choose("plan.json", Buffer.from("{"));
+    await yuba.page.getByText("It is cut off").waitFor();
+    await look("refused file");
+    await choose("shop.zip", Buffer.from(zipSync({ "main.tf": strToU8(""), "terraform.tfstate": strToU8("") })));
+    await yuba.button("Open without").waitFor();
+    await look("statefiles");
+    await choose("plan.json", await readFile(REAL_PLAN));
+    await yuba.button("Back to your project").waitFor();
+    await look("real plan");
   },
 
   async "reviews and failures"(yuba, look) {

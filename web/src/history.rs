@@ -1,77 +1,16 @@
-//! How a project came to be: the steps of its scenario, then what the person did. Replaying them gives its world again.
+//! Adds to a project's history, and writes it as a scenario.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use serde::{Deserialize, Serialize};
 use yuba_engine::Proposals;
 use yuba_lang::Diagnostic;
 use yuba_sim::Scenario;
 
 use crate::Project;
-use crate::protocol::{Bindings, CloudEdit};
+use crate::protocol::CloudEdit;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct History {
-    /// The world before the first step. Empty, unless the project came with a world and no steps.
-    pub start: String,
-    pub steps: Vec<Step>,
-}
-
-/// Lets two `Rc`s of one history compare without reading it.
-impl Eq for History {}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Step {
-    /// Says what happens. It holds no value, since that may be a secret.
-    pub caption: String,
-    /// The files written, or else removed, since the step before.
-    pub files: BTreeMap<String, Option<String>>,
-    /// As in [`Project`], at the time.
-    pub variables: BTreeMap<String, String>,
-    pub unknown: BTreeSet<String>,
-    pub proposals: Proposals,
-    pub deed: Deed,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Deed {
-    /// The words of a scenario's step, such as `stack` and `apply`.
-    Command(Vec<String>),
-    /// The Apply button. Unlike `$ stack apply`, it stops at what was deferred.
-    Apply(Bindings),
-    Cloud {
-        place: String,
-        edit: CloudEdit,
-    },
-}
-
-impl History {
-    /// The files once this many steps have been taken.
-    pub fn files_after(&self, steps: usize) -> BTreeMap<String, String> {
-        let written: BTreeMap<_, _> = self.steps.iter().take(steps).flat_map(|step| &step.files).collect();
-        written.into_iter().filter_map(|(path, text)| Some((path.clone(), text.clone()?))).collect()
-    }
-
-    /// What a further step would have to write and remove to arrive at `files`.
-    pub fn edits_to(&self, files: &BTreeMap<String, String>) -> BTreeMap<String, Option<String>> {
-        let known = self.files_after(self.steps.len());
-        let paths = known.keys().chain(files.keys()).filter(|path| known.get(*path) != files.get(*path));
-        paths.map(|path| (path.clone(), files.get(path).cloned())).collect()
-    }
-
-    /// Drops the values that were typed for these variables.
-    pub fn forget(&mut self, names: &BTreeSet<String>) {
-        for step in &mut self.steps {
-            step.variables.retain(|name, _| !names.contains(name));
-            match &mut step.deed {
-                Deed::Apply(bindings) => bindings.retain(|name, _| !names.contains(name)),
-                Deed::Command(words) => drop_assignments(words, names),
-                Deed::Cloud { .. } => {}
-            }
-        }
-    }
-}
+pub use yuba_sim::history::{Deed, History, Step};
 
 impl Project {
     /// The step that does this to the project as it stands.
@@ -142,13 +81,4 @@ fn write(scenario: &mut Scenario, files: &BTreeMap<String, Option<String>>) -> R
 pub fn command(words: &[String]) -> Result<yuba_sim::Step, Diagnostic> {
     let quoted = words.iter().map(|word| format!(" '{}'", word.replace('\'', r"'\''")));
     format!("${}", quoted.collect::<String>()).parse()
-}
-
-/// Drops each `-var=NAME=…` and `-var NAME=…` for these names.
-fn drop_assignments(words: &mut Vec<String>, names: &BTreeSet<String>) {
-    let assigns = |text: &str| text.split_once('=').is_some_and(|(name, _)| names.contains(name));
-    words.retain(|word| !word.strip_prefix("-var=").is_some_and(assigns));
-    while let Some(index) = words.windows(2).position(|pair| pair[0] == "-var" && assigns(&pair[1])) {
-        words.drain(index..index + 2);
-    }
 }

@@ -27,7 +27,7 @@ pub struct Shell {
     pub folder: Folder,
     pub data: DataFolder,
     pub is_simulated: bool,
-    proposals: Proposals,
+    pub proposals: Proposals,
     /// The current folder before `-chdir`.
     started_in: PathBuf,
 }

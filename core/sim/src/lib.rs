@@ -5,6 +5,8 @@
 
 mod behaviour;
 mod cloud;
+pub mod history;
+mod link;
 mod machine;
 pub mod pack;
 mod provider;
@@ -15,11 +17,12 @@ mod stores;
 mod versioned;
 
 pub use cloud::{Assignment, Cloud, CloudObject, Locator, Tampering};
+pub use link::{Fragment, Link, is_same_world};
 pub use machine::SimMachine;
 #[cfg(feature = "embedded-packs")]
 pub use pack::embedded_packs;
 pub use pack::{MemoryPacks, Packs};
 pub use provider::SimProviders;
-pub use sandbox::{Played, Sandbox, Surveyed, UnitState};
+pub use sandbox::{Adopted, Played, Sandbox, Surveyed, UnitState};
 pub use scenario::{Run, Scenario, Step};
 pub use stores::{MemoryStores, statefile_name};

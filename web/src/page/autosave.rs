@@ -1,4 +1,4 @@
-//! Keeps the project in the browser's storage. Each scenario has a slot, so opening one never disturbs another.
+//! Keeps the project in the browser's storage. Each scenario and each link has a slot, so none disturbs another.
 
 use std::cell::{Cell, RefCell};
 
@@ -22,6 +22,7 @@ struct Saved<P> {
 
 pub struct Autosave {
     key: String,
+    storage: fn() -> Option<Storage>,
     /// What the slot held when this tab last wrote or followed it.
     seen: RefCell<Option<String>>,
     /// Another tab's work, which this tab had not seen when it saved.
@@ -30,7 +31,7 @@ pub struct Autosave {
 }
 
 /// `None` where the browser's settings forbid it.
-fn storage() -> Option<Storage> {
+fn lasting_storage() -> Option<Storage> {
     window().local_storage().ok().flatten()
 }
 
@@ -46,8 +47,10 @@ fn parse(text: &str) -> Option<Project> {
 
 impl Autosave {
     /// `on_saved_elsewhere` gets what another tab saves in this slot, so that neither tab overwrites the other's work.
-    pub fn new(scenario: &str, on_saved_elsewhere: Callback<Project>) -> Autosave {
-        let key = format!("yuba:{scenario}");
+    /// An embedded page must show what its author chose, so its edits stay apart, and last only as long as the tab.
+    pub fn new(source: &str, is_embedded: bool, on_saved_elsewhere: Callback<Project>) -> Autosave {
+        let key = if is_embedded { format!("yuba:embed:{source}") } else { format!("yuba:{source}") };
+        let storage = if is_embedded { tab_storage } else { lasting_storage };
         let watched = Some(key.clone());
         let other_tabs = EventListener::new(&window(), "storage", move |event| {
             let event = event.unchecked_ref::<StorageEvent>();
@@ -57,13 +60,14 @@ impl Autosave {
                 on_saved_elsewhere.emit(project);
             }
         });
-        let autosave = Autosave { key, seen: RefCell::default(), displaced: Cell::default(), _other_tabs: other_tabs };
+        let autosave =
+            Autosave { key, storage, seen: RefCell::default(), displaced: Cell::default(), _other_tabs: other_tabs };
         autosave.catch_up();
         autosave
     }
 
     fn stored(&self) -> Option<String> {
-        storage()?.get_item(&self.key).ok()?
+        (self.storage)()?.get_item(&self.key).ok()?
     }
 
     /// This tab now shows what the slot holds.
@@ -77,7 +81,7 @@ impl Autosave {
 
     /// What cannot be read is set aside, where the next save will not overwrite it.
     pub fn load(&self) -> Result<Option<Project>, String> {
-        let Some(storage) = storage() else { return Ok(None) };
+        let Some(storage) = (self.storage)() else { return Ok(None) };
         let Ok(Some(text)) = storage.get_item(&self.key) else { return Ok(None) };
         parse(&text).map(Some).ok_or_else(|| {
             let aside = format!("{}:unreadable", self.key);
@@ -91,7 +95,7 @@ impl Autosave {
     pub fn save(&self, project: &Project) -> bool {
         let Ok(text) = serde_json::to_string(&Saved { version: VERSION, project }) else { return false };
         let unseen = self.stored().filter(|stored| *stored != text && self.seen.borrow().as_ref() != Some(stored));
-        let is_saved = storage().is_some_and(|storage| storage.set_item(&self.key, &text).is_ok());
+        let is_saved = (self.storage)().is_some_and(|storage| storage.set_item(&self.key, &text).is_ok());
         if is_saved {
             self.seen.replace(Some(text));
             unseen.iter().for_each(|theirs| self.displaced.set(parse(theirs)));
@@ -101,16 +105,16 @@ impl Autosave {
 
     /// The file that this tab had open before it was reloaded.
     pub fn open_file(&self) -> Option<String> {
-        tab_storage()?.get_item(&self.key).ok()?
+        tab_storage()?.get_item(&format!("{}:open", self.key)).ok()?
     }
 
     pub fn save_open_file(&self, path: &str) {
         // No work is lost if this fails.
-        tab_storage().and_then(|storage| storage.set_item(&self.key, path).ok());
+        tab_storage().and_then(|storage| storage.set_item(&format!("{}:open", self.key), path).ok());
     }
 
     pub fn clear(&self) {
-        if let Some(storage) = storage() {
+        if let Some(storage) = (self.storage)() {
             // Removing fails only where storage is forbidden, and then nothing was saved.
             storage.remove_item(&self.key).ok();
         }

@@ -28,6 +28,10 @@ impl Ephemeral {
         }
     }
 
+    pub fn names(&self) -> BTreeSet<String> {
+        self.0.clone()
+    }
+
     /// What may be saved of a project.
     pub fn storable(&self, project: &Project) -> Project {
         let mut project = project.clone();

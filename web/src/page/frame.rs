@@ -13,35 +13,13 @@ use super::plan::PlanPane;
 use super::why::{Asking, WhyMessage};
 use super::{App, Freshness, Menu, Message, PackMessage, Pane, Stage, binding, counted, examples, hint, proposals};
 
-const PANES: [(Pane, &str); 3] = [(Pane::Editor, "Editor"), (Pane::Graph, "Graph"), (Pane::Plan, "Plan")];
+pub(super) const PANES: [(Pane, &str); 3] = [(Pane::Editor, "Editor"), (Pane::Graph, "Graph"), (Pane::Plan, "Plan")];
 
 impl App {
     pub(super) fn frame(&self, link: &Scope<App>) -> Html {
-        let can_reset = self.source.is_some() && self.stage != Stage::Opening;
         html! {
             <>
-                <header class="bar">
-                    <h1><img src="icon.svg" alt="" />{ "Yuba" }</h1>
-                    { self.guide(link) }
-                    <button class="quiet show-examples"
-                        onclick={link.callback(|_| Message::ShowMenu(Some(Menu::Examples)))}>{ "Examples" }</button>
-                    <button class="quiet" title="Switch behaviour that OpenTofu lacks off and on"
-                        disabled={matches!(self.stage, Stage::Opening | Stage::Unopened(_))}
-                        onclick={link.callback(|_| Message::ShowMenu(Some(Menu::Proposals(None))))}>
-                        { "Proposals " }
-                        <span class="badge proposal">{ proposals::tally(&self.project.proposals) }</span>
-                    </button>
-                    <More>
-                        <button title="Simulate another provider"
-                            onclick={link.callback(|_| Message::Packs(PackMessage::Show(true)))}>{ "Packs" }</button>
-                        <hr />
-                        <button disabled={self.stage != Stage::Editing}
-                            onclick={link.callback(|_| Message::StartEmpty)}
-                            title="Start again with one empty file and an empty cloud">{ "Start empty" }</button>
-                        <button disabled={!can_reset} onclick={link.callback(|_| Message::Reset)}
-                            title="Go back to the scenario's own files, cloud and statefiles">{ "Reset" }</button>
-                    </More>
-                </header>
+                { if self.embed.is_some() { self.embed_bar(link) } else { self.bar(link) } }
                 { self.paused_strip(link) }
                 if self.is_unsaved {
                     <p class="warning-strip" role="alert">
@@ -50,18 +28,55 @@ impl App {
                 }
                 if let Stage::Unopened(reason) = &self.stage {
                     <main class="empty" role="alert">
-                        <h2>{ "This scenario cannot be opened" }</h2>
+                        <h2>{ "This " }{ if self.is_from_link() { "link" } else { "scenario" } }{ " cannot be opened" }</h2>
                         <p class="reason">{ reason }</p>
-                        <a href="./">{ "Open the example" }</a>
+                        if self.embed.is_none() {
+                            <p>{ "Your saved work is untouched." }</p>
+                            <a href="./">{ "Open the example" }</a>
+                        }
                     </main>
                     { self.notices(link) }
                 } else {
                     { self.panes(link) }
-                    { self.timeline_bar(link) }
+                    if self.shows_timeline() {
+                        { self.timeline_bar(link) }
+                    }
                 }
                 <PacksDialog shelf={self.shelf.clone()} send={link.callback(|message: Message| message)} />
                 { self.menus(link) }
+                { self.import_dialogs(link) }
+                { self.share_dialog(link) }
             </>
+        }
+    }
+
+    fn bar(&self, link: &Scope<App>) -> Html {
+        let can_reset = self.source.is_some() && self.stage != Stage::Opening;
+        html! {
+            <header class="bar">
+                <h1><img src="icon.svg" alt="" />{ "Yuba" }</h1>
+                { self.guide(link) }
+                <button class="quiet show-examples"
+                    onclick={link.callback(|_| Message::ShowMenu(Some(Menu::Examples)))}>{ "Examples" }</button>
+                <button class="quiet" title="Switch behaviour that OpenTofu lacks off and on"
+                    disabled={matches!(self.stage, Stage::Opening | Stage::Unopened(_))}
+                    onclick={link.callback(|_| Message::ShowMenu(Some(Menu::Proposals(None))))}>
+                    { "Proposals " }
+                    <span class="badge proposal">{ proposals::tally(&self.project.proposals) }</span>
+                </button>
+                { self.share_button(link) }
+                <More>
+                    { self.import_entries(link) }
+                    <button title="Simulate another provider"
+                        onclick={link.callback(|_| Message::Packs(PackMessage::Show(true)))}>{ "Packs" }</button>
+                    <hr />
+                    <button disabled={self.stage != Stage::Editing}
+                        onclick={link.callback(|_| Message::StartEmpty)}
+                        title="Start again with one empty file and an empty cloud">{ "Start empty" }</button>
+                    <button disabled={!can_reset} onclick={link.callback(|_| Message::Reset)}
+                        title="Go back to the scenario's own files, cloud and statefiles">{ "Reset" }</button>
+                </More>
+            </header>
         }
     }
 
@@ -87,8 +102,10 @@ impl App {
         let on_select = link.callback(|(selection, place)| Message::Select(selection, place));
         html! {
             <>
-                <nav class="pane-tabs switch" aria-label="Panes">{ for PANES.map(tab) }</nav>
-                <main class="panes" data-shown={shown}>
+                <nav class="pane-tabs switch" aria-label="Panes">
+                    { for PANES.into_iter().filter(|(pane, _)| self.shows(*pane)).map(tab) }
+                </nav>
+                <main class="panes" data-shown={shown} data-embed={self.embedded_panes()}>
                     <EditorPane
                         help={self.help.clone()}
                         project={project.clone()}
@@ -101,7 +118,7 @@ impl App {
                         is_opening={self.stage == Stage::Opening}
                         send={link.callback(|message: Message| message)}
                     />
-                    <GraphPane overlay={past.and_then(|at| at.overlay.clone())}
+                    <GraphPane lit={self.lit()} overlay={past.and_then(|at| at.overlay.clone())}
                         planned={planned.clone()} {freshness} selection={self.selected()} {on_select} />
                     <ContextProvider<Asking> context={self.asking(link)}>
                         <PlanPane

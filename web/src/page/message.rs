@@ -15,6 +15,7 @@ pub enum Message {
     Edit(Edit),
     EditCloud { place: String, edit: CloudEdit },
     Packs(PackMessage),
+    Import(super::import::ImportMessage),
     Timeline(super::timeline::TimelineMessage),
     TogglePin,
     PlanNow,
@@ -39,6 +40,7 @@ pub enum Message {
 pub enum Menu {
     Examples,
     Bindings,
+    Share,
     /// With the one that an error asked for.
     Proposals(Option<Proposal>),
 }

@@ -9,11 +9,13 @@ mod compare;
 mod dialog;
 mod editing;
 mod editor;
+mod embed;
 mod ephemeral;
 mod examples;
 mod frame;
 mod graph;
 mod hint;
+mod import;
 mod message;
 mod more;
 mod notice;
@@ -24,6 +26,7 @@ mod planner;
 mod planning;
 mod proposals;
 mod safety;
+mod share;
 mod source;
 mod timeline;
 mod update;
@@ -56,6 +59,7 @@ pub struct App {
     help: editor::Help,
     chores: VecDeque<Chore>,
     shelf: packs::Shelf,
+    import: import::Import,
     stage: Stage,
     project: Rc<Project>,
     is_unsaved: bool,
@@ -78,6 +82,8 @@ pub struct App {
     failure: Option<String>,
     timeline: timeline::Timeline,
     pin: compare::Pin,
+    share: share::Share,
+    embed: Option<embed::Embed>,
     notice: Option<Notice>,
     open_file: Option<String>,
     reveal: Option<Rc<Reveal>>,
@@ -96,6 +102,7 @@ enum Stage {
     Applying,
     EditingCloud,
     CheckingPacks,
+    Transferring,
 }
 
 #[derive(Clone, PartialEq)]
@@ -132,12 +139,14 @@ impl Component for App {
     fn create(context: &Context<App>) -> App {
         let link = context.link();
         packs::start(link);
+        import::start(link);
         App {
             source: None,
             planner: planner::Planner::new(link.callback(|reply| Message::Worker(Box::new(reply)))),
             help: Default::default(),
             chores: Default::default(),
             shelf: Default::default(),
+            import: Default::default(),
             stage: Stage::Opening,
             project: Rc::default(),
             is_unsaved: false,
@@ -153,6 +162,8 @@ impl Component for App {
             failure: None,
             timeline: Default::default(),
             pin: Default::default(),
+            share: Default::default(),
+            embed: embed::Embed::from_address_bar(),
             notice: None,
             open_file: None,
             reveal: None,
@@ -165,11 +176,13 @@ impl Component for App {
     fn update(&mut self, context: &Context<App>, message: Message) -> bool {
         self.handle(context.link(), message);
         self.guard_work();
+        self.share_if_due();
+        self.keep_front_embedded();
         true
     }
 
     fn view(&self, context: &Context<App>) -> Html {
-        self.frame(context.link())
+        self.viewer(context.link()).unwrap_or_else(|| self.frame(context.link()))
     }
 }
 

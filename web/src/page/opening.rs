@@ -1,4 +1,4 @@
-//! Where a project comes from: saved work, a scenario, or nothing.
+//! Where a project comes from: saved work, a scenario, a link, or nothing.
 
 use std::rc::Rc;
 
@@ -6,28 +6,39 @@ use yew::html::Scope;
 use yuba_report::view::DiagnosticView;
 
 use super::autosave::Autosave;
-use super::source::Source;
+use super::source::{self, Source};
 use super::{App, Menu, Message, Notice, Pane, Reveal, Stage, hint};
 use crate::Project;
+use crate::protocol::Viewpoint;
 
 impl App {
     pub(super) fn is_example(&self) -> bool {
         self.source.as_ref().is_some_and(|(source, _)| source.is_example())
     }
 
-    /// Carries on with saved work, or else opens the scenario.
+    pub(super) fn is_from_link(&self) -> bool {
+        matches!(self.source, Some((Source::Link(_), _)))
+    }
+
+    /// Carries on with saved work, or else opens the scenario or the link.
     pub(super) fn resume(&mut self, link: &Scope<App>) {
+        source::reload_on_another_link();
+        self.start_embedded();
         self.pin_from_address_bar();
         let source = match Source::from_address_bar() {
             Ok(source) => source,
             Err(reason) => return self.fail(reason),
         };
-        let autosave = Autosave::new(&source.identity(), link.callback(Message::SavedElsewhere));
+        let autosave = Autosave::new(&source.identity(), self.embed.is_some(), link.callback(Message::SavedElsewhere));
         let (saved, open_file) = (autosave.load(), autosave.open_file());
         self.source = Some((source, autosave));
         match saved {
             Ok(Some(project)) => {
-                self.tell("This is your work as you left it. Reset starts over.");
+                self.tell(if self.is_from_link() {
+                    "This is the link with your edits, as you left it. Reset shows what was sent."
+                } else {
+                    "This is your work as you left it. Reset starts over."
+                });
                 self.open_file = open_file.or_else(|| self.is_example().then(|| hint::FILE.to_owned()));
                 self.adopt(Rc::new(project));
             }
@@ -55,7 +66,8 @@ impl App {
         problems: Vec<DiagnosticView>,
     ) {
         if *self.project != Project::default() {
-            self.tell("Reset to the start of the scenario.");
+            let start = if self.is_from_link() { "what the link holds" } else { "the start of the scenario" };
+            self.tell(format!("Reset to {start}."));
             self.undo = Some(self.project.clone());
             self.source.iter().for_each(|(_, autosave)| autosave.clear());
         }
@@ -64,6 +76,14 @@ impl App {
         }
         (self.latest, self.last_good, self.selection, self.open_file) = (None, None, None, first_file);
         self.adopt(Rc::new(project));
+    }
+
+    pub(super) fn open_link(&mut self, project: Project, Viewpoint { open_file, selection }: Viewpoint) {
+        if self.notice.is_none() && self.embed.is_none() {
+            self.tell("This is from a link. Your other work is untouched.");
+        }
+        self.accept_scenario(project, open_file, Vec::new());
+        self.selection = selection;
     }
 
     pub(super) fn start_empty(&mut self) {

@@ -1,28 +1,64 @@
-//! The scenario that the page was opened on: the one that `?scenario=` names, or else the example.
+//! What the page was opened on: the link in its fragment, the scenario that `?scenario=` names, or else the example.
 
+use gloo::events::EventListener;
 use gloo::net::http::Request;
 use gloo::utils::window;
 use web_sys::Url;
+use yuba_sim::Link;
 
 use crate::protocol::Job;
 
 const EXAMPLE: &str = "examples/three-tier.case";
 
 #[derive(Clone)]
-pub struct Source {
-    /// As it was asked for.
-    name: String,
-    url: Url,
+pub enum Source {
+    Scenario {
+        /// As it was asked for.
+        name: String,
+        url: Url,
+    },
+    /// The fragment, without its `#`.
+    Link(String),
+}
+
+/// Without a query or a fragment.
+pub(super) fn page_address() -> String {
+    let location = window().location();
+    location.origin().unwrap_or_default() + &location.pathname().unwrap_or_default()
+}
+
+fn link_in_address_bar() -> Option<String> {
+    let hash = window().location().hash().ok()?;
+    hash.strip_prefix('#').filter(|fragment| Link::is_meant_by(fragment)).map(Into::into)
+}
+
+/// A browser loads nothing when a link is pasted into a tab that has the page, or when Back leaves that link.
+pub(super) fn reload_on_another_link() {
+    let opened = link_in_address_bar();
+    let listener = EventListener::new(&window(), "hashchange", move |_| {
+        if link_in_address_bar() != opened {
+            window().location().reload().ok();
+        }
+    });
+    listener.forget();
+}
+
+/// FNV-1a. It names a slot of saved work, so unlike the standard library's hash it must never change.
+fn digest(text: &str) -> u64 {
+    text.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
 }
 
 impl Source {
     /// Refuses a scenario on another origin.
     pub fn from_address_bar() -> Result<Source, String> {
+        if let Some(fragment) = link_in_address_bar() {
+            return Ok(Source::Link(fragment));
+        }
         let page = window().location().href().and_then(|href| Url::new(&href));
         let page = page.map_err(|_| "The page's own address cannot be read.")?;
         let name = page.search_params().get("scenario").filter(|name| !name.is_empty()).unwrap_or(EXAMPLE.into());
         match Url::new_with_base(&name, &page.href()) {
-            Ok(url) if url.origin() == page.origin() => Ok(Source { name, url }),
+            Ok(url) if url.origin() == page.origin() => Ok(Source::Scenario { name, url }),
             _ => Err(format!("{name} is not on this site, and Yuba opens scenarios only from its own origin.")),
         }
     }
@@ -31,18 +67,24 @@ impl Source {
         self.is(EXAMPLE)
     }
 
-    pub fn is(&self, name: &str) -> bool {
-        self.name == name
+    pub fn is(&self, scenario: &str) -> bool {
+        matches!(self, Source::Scenario { name, .. } if name == scenario)
     }
 
-    /// The same for every way of writing one scenario's address.
+    /// The same for every way of writing one scenario's address. Each link has its own.
     pub fn identity(&self) -> String {
-        self.url.pathname() + &self.url.search()
+        match self {
+            Source::Scenario { url, .. } => url.pathname() + &url.search(),
+            Source::Link(fragment) => format!("link:{:016x}", digest(fragment)),
+        }
     }
 
-    /// Fetches the scenario, and gives the job that opens it.
+    /// Fetches what there is to fetch, and gives the job that opens it.
     pub async fn fetch(self) -> Result<Job, String> {
-        let Source { name, url } = self;
+        let (name, url) = match self {
+            Source::Scenario { name, url } => (name, url),
+            Source::Link(fragment) => return Ok(Job::OpenLink(fragment)),
+        };
         let failure = |error: gloo::net::Error| format!("{name} could not be fetched: {error}.");
         let response = Request::get(&url.href()).send().await.map_err(failure)?;
         if !response.ok() {

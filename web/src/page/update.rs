@@ -23,6 +23,7 @@ impl App {
             Message::Edit(edit) => self.edit(link, edit),
             Message::EditCloud { place, edit } => self.enqueue(Chore::EditCloud { place, edit }),
             Message::Packs(message) => self.handle_packs(link, message),
+            Message::Import(message) => self.handle_import(link, message),
             Message::PlanNow => {
                 (self.pause, self.failure) = (None, None);
                 self.work_if_due();
@@ -60,6 +61,8 @@ impl App {
         match reply {
             Reply::Ready | Reply::Helped(_) => {}
             Reply::Opened { project, first_file, problems } => self.accept_scenario(project, first_file, problems),
+            Reply::LinkOpened(project, viewpoint) => self.open_link(project, viewpoint),
+            Reply::Shared(outcome) => self.accept_link(outcome),
             Reply::Planned(planned) => self.accept_plan(planned),
             Reply::Pinned(planned) => self.accept_pinned(planned),
             Reply::Replayed(chapter) => self.accept_chapter(chapter),
@@ -70,6 +73,7 @@ impl App {
                 self.stage = Stage::Editing;
                 self.handle_packs(link, PackMessage::Checked(checked));
             }
+            Reply::Transferred(transferred) => self.accept_transfer(transferred),
             Reply::Failed(reason) => self.fail(reason),
             Reply::Crashed(reason) => {
                 self.fail(format!("The planner was stopped: {reason}. Your text is safe, and an edit restarts it."));
@@ -84,6 +88,9 @@ impl App {
         }
         if self.stage == Stage::Opening && *self.project == Project::default() {
             self.stage = Stage::Unopened(reason);
+        } else if self.stage == Stage::Transferring {
+            self.stage = Stage::Editing;
+            self.refuse_import(reason);
         } else if self.stage == Stage::CheckingPacks {
             self.stage = Stage::Editing;
             self.refuse_packs(reason);

@@ -1,11 +1,3 @@
 //! Changes to the simulated cloud.
 
-use serde::{Deserialize, Serialize};
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum CloudEdit {
-    Set { path: String, expression: String },
-    Delete,
-    Fail,
-    CancelFailure,
-}
+pub use yuba_sim::history::CloudEdit;

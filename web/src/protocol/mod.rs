@@ -4,9 +4,11 @@
 mod apply;
 mod cloud;
 mod help;
+mod import;
 mod packs;
 mod plan;
 mod problems;
+mod share;
 mod timeline;
 
 use std::rc::Rc;
@@ -19,9 +21,11 @@ use crate::Project;
 pub use apply::*;
 pub use cloud::*;
 pub use help::*;
+pub use import::*;
 pub use packs::*;
 pub use plan::*;
 pub use problems::*;
+pub use share::*;
 pub use timeline::*;
 
 /// From the page.
@@ -39,6 +43,9 @@ pub enum Job {
         name: String,
         text: String,
     },
+    /// With the fragment of its address.
+    OpenLink(String),
+    Share(Sharing),
     Plan(Project),
     /// Likewise, for the other side of a comparison.
     PlanPinned(Project),
@@ -58,6 +65,7 @@ pub enum Job {
         edit: CloudEdit,
     },
     CheckPacks(PackFiles),
+    Transfer(Box<Transfer>),
     Help(Box<Inquiry>),
 }
 
@@ -70,6 +78,8 @@ pub enum Reply {
         first_file: Option<String>,
         problems: Vec<DiagnosticView>,
     },
+    LinkOpened(Project, Viewpoint),
+    Shared(SharingOutcome),
     Planned(Planned),
     Pinned(Planned),
     Replayed(Chapter),
@@ -81,6 +91,7 @@ pub enum Reply {
     },
     CloudRefused(Vec<DiagnosticView>),
     PacksChecked(Result<Vec<OwnPack>, Vec<DiagnosticView>>),
+    Transferred(Transferred),
     Helped(Answer),
     /// The job could not be done at all, for this reason.
     Failed(String),

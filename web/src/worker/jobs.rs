@@ -11,6 +11,8 @@ use crate::protocol::{Job, Reply};
 pub async fn run(sandbox: &mut Sandbox, job: Job) -> Reply {
     let reply = match job {
         Job::Open { name, text } => open::run(sandbox, &name, &text).await,
+        Job::OpenLink(fragment) => super::share::open(&fragment),
+        Job::Share(sharing) => Ok(super::share::make(sandbox, sharing)),
         Job::Plan(project) => plan::run(sandbox, project).await,
         Job::PlanPinned(project) => plan::run(sandbox, project).await.map(|reply| match reply {
             Reply::Planned(planned) => Reply::Pinned(planned),
@@ -23,6 +25,7 @@ pub async fn run(sandbox: &mut Sandbox, job: Job) -> Reply {
             Err(problem) => Err(problem),
         },
         Job::Help(inquiry) => super::help::run(sandbox, *inquiry).await,
+        Job::Transfer(transfer) => super::import::run(sandbox, *transfer).await,
         Job::CheckPacks(files) => Ok(packs::check(files).await),
     };
     reply.unwrap_or_else(|problem| {

@@ -3,12 +3,14 @@
 mod apply;
 mod cloud;
 mod help;
+mod import;
 mod jobs;
 mod open;
 mod order;
 mod orphans;
 mod packs;
 mod plan;
+mod share;
 mod spared;
 mod timeline;
 mod wording;

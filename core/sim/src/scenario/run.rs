@@ -34,7 +34,7 @@ impl Run {
         &self.words
     }
 
-    pub(super) fn from_words(words: &[String]) -> Result<Run, Diagnostic> {
+    pub(crate) fn from_words(words: &[String]) -> Result<Run, Diagnostic> {
         let mut run = Run { words: words.to_vec(), ..Run::default() };
         let mut words = words.iter().map(String::as_str).peekable();
         if let Some(word) = words.next_if(|word| word.starts_with("-chdir=")) {

@@ -49,22 +49,39 @@ pub async fn run(
         taken = take(sandbox, &step.deed).await?;
     }
     let (after, Taken { plan, events, problems }) = (sandbox.save(), taken);
-    let diverges = index + 1 == history.steps.len() && after != project.world;
+    let diverges = index + 1 == history.steps.len() && !yuba_sim::is_same_world(&after, &project.world);
+    let world = if plan.is_some() { before } else { after.clone() };
+    let project = Rc::new(as_planned(sandbox, history.steps.get(index), world));
     let Some(plan) = plan else {
         // A change to the cloud is shown with the plan that follows from it.
         let survey = cloud::survey(sandbox).await;
         let plan = sandbox.plan(&PlanOptions::default()).await;
         let planned = Rc::new(plan::describe(sandbox, &plan, survey).await);
-        return Ok(Reply::Replayed(Chapter { planned, run: None, problems, diverges }));
+        return Ok(Reply::Replayed(Chapter { project, planned, run: None, problems, diverges }));
     };
-    let planned = describe_in(sandbox, &before, &plan).await?;
+    let planned = describe_in(sandbox, &project.world, &plan).await?;
     let mut run = None;
     if let Some(events) = events {
         let (after, operations) = (describe_in(sandbox, &after, &plan).await?, operations(events));
         let resolutions = resolve::resolutions(&planned, &after, &operations, problems.is_empty());
         run = Some(Replayed { operations, resolutions, after });
     }
-    Ok(Reply::Replayed(Chapter { planned, run, problems, diverges }))
+    Ok(Reply::Replayed(Chapter { project, planned, run, problems, diverges }))
+}
+
+/// The project that the step planned, with the options that its command gave.
+fn as_planned(sandbox: &Sandbox, step: Option<&Step>, world: String) -> Project {
+    let Some(Step { variables, unknown, proposals, deed, .. }) = step.cloned() else { return Project::default() };
+    let mut project =
+        Project { files: sandbox.files.clone(), variables, unknown, proposals, world, ..Project::default() };
+    if let Deed::Command(words) = deed
+        && let Ok(yuba_sim::Step::Run(run)) = command(&words)
+    {
+        project.variables = super::open::given_variables(&run);
+        project.unknown = run.unknown.iter().map(ToString::to_string).collect();
+        (project.proposals, project.upstream) = (run.proposals.unwrap_or_default(), run.upstream.unwrap_or_default());
+    }
+    project
 }
 
 async fn describe_in(sandbox: &mut Sandbox, world: &str, plan: &StackPlan) -> Result<Rc<Planned>, Diagnostic> {
