@@ -76,7 +76,7 @@ impl Safety {
     pub fn new() -> Safety {
         let query = window().location().search().and_then(|query| UrlSearchParams::new_with_str(&query));
         let paused = if query.is_ok_and(|query| query.has("paused")) {
-            Some("The address asks for it. You can edit, and nothing runs.")
+            Some("The address asks for it. You can edit, and nothing is planned.")
         } else {
             let mark = tab_storage().and_then(|storage| storage.get_item(&mark_key()).ok()?);
             mark.map(|_| "The last plan in this tab never finished. Your text is safe: mend it, then resume.")

@@ -6,9 +6,12 @@ use serde::{Deserialize, Serialize};
 use yuba_report::view::{DiagnosticView, EventView};
 
 use super::Planned;
+use crate::Project;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Chapter {
+    /// What the step's plan is about.
+    pub project: Rc<Project>,
     /// The step's plan, with the statefiles and the cloud that it was made from.
     pub planned: Rc<Planned>,
     /// Set when the step applied that plan.

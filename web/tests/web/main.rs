@@ -1,4 +1,5 @@
 //! What can be checked without a browser. The rest is in `tests/browser`.
 
+mod history;
 mod layout;
 mod project;

@@ -42,7 +42,7 @@ fn a_replacement_is_traced_through_three_statefiles() {
 
 #[test]
 fn chains_pass_through_locals_and_modules() {
-    let questions = ["terraform_data.server", "terraform_data.server.input", "!var.token", "!var.range"];
+    let questions = ["terraform_data.server", "terraform_data.login.triggers_replace", "!var.token", "!var.range"];
     let text = answers(MODULES, &questions);
     assert!(!text.contains("hunter2"));
     insta::assert_snapshot!(text);

@@ -27,7 +27,9 @@ pub(super) struct Pin {
     /// The project that the worker is planning for it.
     planning: Option<Rc<Project>>,
     /// The current plan that the variant was last planned to go with.
-    partner: Option<Rc<Planned>>,
+    partner: Option<Side>,
+    /// The one that goes with `side`. While a newer pair is planned, the two on show are still of the same files.
+    opposite: Option<Side>,
 }
 
 /// What is `None` is as in the project.
@@ -44,7 +46,8 @@ impl App {
 
     /// The pinned side and the current one.
     pub(super) fn compared(&self) -> Option<(Side, Side)> {
-        self.pin.side.clone().zip(self.latest.clone()).filter(|_| self.past().is_none())
+        let current = self.pin.opposite.as_ref().or(self.latest.as_ref());
+        self.pin.side.clone().zip(current.cloned()).filter(|_| self.past().is_none())
     }
 
     /// Compares the project, from now on, with itself under other options.
@@ -71,8 +74,8 @@ impl App {
 
     /// For a free worker.
     pub(super) fn plan_variant_if_due(&mut self) {
-        let (Some(variant), Some((current, _))) = (&self.pin.variant, &self.latest) else { return };
-        if !self.is_planned() || self.pin.partner.as_ref().is_some_and(|partner| Rc::ptr_eq(partner, current)) {
+        let (Some(variant), Some(current)) = (&self.pin.variant, &self.latest) else { return };
+        if !self.is_planned() || self.pin.partner.as_ref().is_some_and(|partner| Rc::ptr_eq(&partner.0, &current.0)) {
             return;
         }
         let mut project = Project::clone(&self.project);
@@ -84,7 +87,7 @@ impl App {
 
     pub(super) fn accept_pinned(&mut self, planned: Planned) {
         if let Some(project) = self.pin.planning.take().filter(|_| self.pin.variant.is_some()) {
-            self.pin.side = Some((Rc::new(planned), project));
+            (self.pin.side, self.pin.opposite) = (Some((Rc::new(planned), project)), self.pin.partner.clone());
         }
     }
 

@@ -21,8 +21,8 @@ impl Difference {
     /// Its words, and its style class.
     pub fn wording(self) -> (&'static str, &'static str) {
         match self {
-            Difference::Added => ("added", "create"),
-            Difference::Gone => ("gone", "destroy"),
+            Difference::Added => ("only in Current", "create"),
+            Difference::Gone => ("only in Pinned", "destroy"),
             Difference::Action => ("other action", "replace"),
             Difference::Values => ("other values", "update"),
             Difference::Same => ("same", "unchanged"),
@@ -122,8 +122,8 @@ pub fn errors(planned: &Planned) -> Vec<&DiagnosticView> {
 pub fn summary(rows: &[Row], plans: [&Planned; 2]) -> String {
     let count = |kind| rows.iter().filter(|row| row.difference() == kind).count();
     let kinds = [
-        (Difference::Added, "added"),
-        (Difference::Gone, "gone"),
+        (Difference::Added, "only in Current"),
+        (Difference::Gone, "only in Pinned"),
         (Difference::Action, "with another action"),
         (Difference::Values, "with other values"),
     ];

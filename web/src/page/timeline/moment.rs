@@ -35,13 +35,6 @@ pub(super) fn count(chapter: &Chapter) -> usize {
 impl Moment {
     pub(super) fn of(present: &Project, step: usize, chapter: &Chapter, index: usize) -> Moment {
         let (taken, planned, count) = (&present.history.steps[step], chapter.planned.clone(), count(chapter));
-        let project = Project {
-            files: present.history.files_after(step + 1),
-            variables: taken.variables.clone(),
-            unknown: taken.unknown.clone(),
-            proposals: taken.proposals.clone(),
-            ..Project::default()
-        };
         let errors: Vec<_> = planned.stack.diagnostics.iter().filter(|problem| problem.is_error).cloned().collect();
         let edited: Vec<_> = taken.files.keys().filter(|_| step > 0).cloned().collect();
         let edits = match edited.as_slice() {
@@ -58,7 +51,7 @@ impl Moment {
         let mut moment = Moment {
             caption: format!("{edits}{}. Plan: {plan}.", taken.caption),
             has_failed: !errors.is_empty(),
-            project: Rc::new(project),
+            project: chapter.project.clone(),
             listed: planned.clone(),
             overlay: None,
             step,

@@ -4,7 +4,8 @@ use crate::page::App;
 
 impl App {
     pub(super) fn block_at(&self, path: &str, offset: u32) -> Option<String> {
-        let (planned, text) = (self.shown().0?, self.project.files.get(path)?);
+        let (planned, text) =
+            (self.drawn()?, self.past().map_or(&self.project, |moment| &moment.project).files.get(path)?);
         let graph = &planned.stack.graph;
         let placed = graph.nodes.iter().filter_map(|node| Some((node, node.place.as_ref()?)));
         let above = placed.filter(|(_, place)| place.file == path && place.start <= offset);

@@ -66,14 +66,16 @@ fn Lines(LinesProps { lines, owner }: &LinesProps) -> Html {
             let inner = asking.lit.range(subject.clone()..).map_while(|lit| lit.strip_prefix(subject));
             inner.into_iter().any(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
         });
+        // A plain update has only its arrow to click.
+        let is_plain = !line.pieces.iter().any(|(style, _)| is_question(*style));
         let piece = |(style, text): &(Style, String)| match &asked {
-            Some((subject, asking)) if is_question(*style, text) => {
+            Some((subject, asking)) if is_question(*style) || (is_plain && text == " -> ") => {
                 let word = text.trim();
                 let (before, after) = text.split_once(word).unwrap_or_default();
                 html! {
                     <>
                         { before }
-                        <button class={classes!("ask", style.name())} title="Why?"
+                        <button class={classes!("ask", style.name())} title="Why?" data-keeps-focus=""
                             onclick={asking.why(subject.clone())}>{ word }</button>
                         { after }
                     </>
@@ -87,7 +89,6 @@ fn Lines(LinesProps { lines, owner }: &LinesProps) -> Html {
     html! { <div class="lines">{ for lines.iter().map(line) }</div> }
 }
 
-fn is_question(style: Style, text: &str) -> bool {
+fn is_question(style: Style) -> bool {
     matches!(style, Style::Unknown | Style::Sensitive | Style::WriteOnly | Style::Alert)
-        || (style == Style::Changed && text == " -> ")
 }

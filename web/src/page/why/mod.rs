@@ -14,7 +14,9 @@ use yew::{Html, html};
 use yuba_report::view::Place;
 use yuba_report::view::why::{Chain, Direction, Unanswered, split_unit};
 
+use super::graph::Lit;
 use super::{App, Message, Selection};
+use crate::protocol::Planned;
 
 pub(super) use lines::{Asking, InUnit, lines, use_subject};
 
@@ -24,13 +26,6 @@ pub enum WhyMessage {
     /// A card was chosen. Like the cursor, this leaves an open chain alone, so that one can look along it.
     Card(String),
     Cursor(String, u32),
-}
-
-/// The part of the graph that a chain runs through, by indexes into its nodes.
-#[derive(Default, PartialEq)]
-pub struct Lit {
-    pub nodes: BTreeSet<usize>,
-    pub edges: BTreeSet<(usize, usize)>,
 }
 
 const SIGNS: [(char, Direction); 2] = [('?', Direction::Causes), ('!', Direction::Effects)];
@@ -59,10 +54,15 @@ impl App {
 
     fn select_and_reveal(&mut self, direction: Option<Direction>, subject: &str) {
         self.selection = Some(spell(direction, subject));
-        let chain = self.shown().0.and_then(|planned| planned.causes.ask(subject, Direction::Causes).ok());
+        let chain = self.drawn().and_then(|planned| planned.causes.ask(subject, Direction::Causes).ok());
         if let Some(place) = chain.and_then(|chain| chain.hops.into_iter().next()?.place) {
             self.go_to(&place);
         }
+    }
+
+    /// The plan that the panes draw, which the timeline may have taken from the past.
+    fn drawn(&self) -> Option<Rc<Planned>> {
+        self.past().map(|moment| moment.planned.clone()).or_else(|| self.shown().0)
     }
 
     fn question(&self) -> Option<(Option<Direction>, &str)> {
@@ -73,7 +73,7 @@ impl App {
 
     fn answer(&self) -> Option<Result<Chain, Unanswered>> {
         let (direction, subject) = self.question()?;
-        Some(self.shown().0?.causes.ask(subject, direction?))
+        Some(self.drawn()?.causes.ask(subject, direction?))
     }
 
     fn chain(&self) -> Chain {
@@ -82,7 +82,7 @@ impl App {
 
     /// The block that the selection lies in.
     pub(super) fn selected(&self) -> Option<Selection> {
-        let ((unit, name), planned) = (split_unit(self.question()?.1), self.shown().0?);
+        let ((unit, name), planned) = (split_unit(self.question()?.1), self.drawn()?);
         let (graph, unit) = (&planned.stack.graph, unit?);
         let holds =
             |whole: &str| name.strip_prefix(whole).is_some_and(|it| it.is_empty() || it.starts_with(['.', '[']));
@@ -99,7 +99,7 @@ impl App {
 
     pub(super) fn lit(&self) -> Rc<Lit> {
         let (hops, mut lit) = (self.chain().hops, Lit::default());
-        let Some(planned) = self.shown().0.filter(|_| !hops.is_empty()) else { return Rc::new(lit) };
+        let Some(planned) = self.drawn().filter(|_| !hops.is_empty()) else { return Rc::new(lit) };
         let (graph, nodes) = (&planned.stack.graph, planned.stack.graph.nodes.iter().enumerate());
         let ids: HashMap<_, _> = nodes.map(|(id, node)| ((&graph.lanes[node.lane].path, &node.address), id)).collect();
         // For each hop, its own node or else the last one on the way to it.

@@ -26,6 +26,12 @@ pub struct Props {
 pub fn Panel(Props { subject, direction, answer, send }: &Props) -> Html {
     let clear = send.reform(|()| Message::Why(WhyMessage::Select(None)));
     use_escape(clear.clone());
+    // The panel takes room from the plan, in which what was clicked should stay in sight.
+    use_effect_with(answer.is_some(), |_| {
+        if let Some(asker) = document().active_element().filter(|it| it.matches(".ask, .ask-why") == Ok(true)) {
+            asker.scroll_into_view_with_bool(false);
+        }
+    });
     let question = |(asked, name): (Direction, &'static str)| {
         let subject = subject.clone();
         let onclick = send.reform(move |_| Message::Why(WhyMessage::Ask(asked, subject.clone())));
@@ -51,7 +57,7 @@ pub fn Panel(Props { subject, direction, answer, send }: &Props) -> Html {
             <header>
                 <code>{ name }</code>
                 { for unit.filter(|unit| *unit != ".").map(|unit| html! { <small>{ format!("in {unit}") }</small> }) }
-                <div class="switch">{ for QUESTIONS.map(question) }</div>
+                <div class="switch" data-keeps-focus="">{ for QUESTIONS.map(question) }</div>
                 <button class="quiet" aria-label="Clear the selection" title="Clear the selection (Escape)"
                     onclick={clear.reform(|_| ())}>{ "×" }</button>
             </header>
