@@ -29,6 +29,9 @@ pub struct Planned {
     pub breaks_policy: bool,
 }
 
+/// With this, `Rc` knows a shared plan to be equal to itself without reading it, which every redraw asks.
+impl Eq for Planned {}
+
 /// What a deferred block waits for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Awaited {

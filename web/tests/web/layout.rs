@@ -1,6 +1,6 @@
 //! The layout's promises, on seeded random graphs.
 
-use yuba_web::page::layout::{Layout, Rect, Shape, layout};
+use yuba_web::page::layout::{Layout, Rect, Shape, layout, upward};
 
 const ROUNDING: f64 = 1e-6;
 const TALL: (f64, f64) = (400.0, 750.0);
@@ -90,4 +90,18 @@ fn a_cycle_is_still_placed() {
     let placed = layout(1, &[shape; 3], &[(0, 1), (1, 0), (2, 2)], TALL);
     assert!(!overlap(&placed.nodes[0], &placed.nodes[1]));
     assert!(placed.routes.iter().all(Vec::is_empty));
+}
+
+#[test]
+fn with_its_upward_edges_turned_a_cycle_has_every_edge_routed() {
+    for Case { shapes, edges, .. } in cases() {
+        assert!(!upward(shapes.len(), &edges).contains(&true), "an edge was turned without a cycle");
+
+        // As folding does, take several nodes for one.
+        let shapes = vec![Shape { lane: 0, is_last: false, ..shapes[0] }; 7];
+        let edges: Vec<_> = edges.iter().map(|(from, to)| (from % 7, to % 7)).filter(|(a, b)| a != b).collect();
+        let turn = |(&(from, to), is_upward)| if is_upward { (to, from) } else { (from, to) };
+        let turned: Vec<_> = edges.iter().zip(upward(7, &edges)).map(turn).collect();
+        assert!(layout(1, &shapes, &turned, TALL).routes.iter().all(|route| !route.is_empty()), "{edges:?}");
+    }
 }

@@ -6,6 +6,7 @@ use unicode_width::UnicodeWidthStr;
 use yuba_report::text::symbol;
 use yuba_report::view::{Action, Node, NodeKind};
 
+use super::filter::KINDS;
 use super::layout::Shape;
 use super::marks::Mark;
 use crate::page::{action_name, counted};
@@ -78,6 +79,42 @@ impl Face {
             fate: condition.as_ref().map_or_else(|| fate.into(), |text| format!("{fate}, needs {text}")),
             condition: condition.map(|text| format!("needs {}", shortened(&text))),
             tone: if is_idle && node.is_deferred { "deferred" } else { action_name(node.action) },
+            marks,
+            absence,
+        }
+    }
+
+    /// A folded module takes the colour of its most drastic change, and counts its instances by action.
+    pub fn of_module(address: &str, nodes: &[&Node], mut marks: BTreeSet<Mark>, is_lane_errored: bool) -> Face {
+        let actions = || nodes.iter().flat_map(|node| &node.instances).map(|(_, action)| *action);
+        let count = |kind: &'static str| match kind {
+            "deferred" => nodes.iter().filter(|node| node.is_deferred).count(),
+            _ => actions().filter(|action| action_name(*action) == kind).count(),
+        };
+        let counts: Vec<_> =
+            KINDS.into_iter().map(|kind| (kind, count(kind))).filter(|(_, count)| *count > 0).collect();
+        let absence = match actions().next() {
+            _ if nodes.iter().all(|node| node.disabled_by.is_some()) => Some(Absence::Off),
+            None if is_lane_errored => Some(Absence::Unplanned),
+            _ => None,
+        };
+        let changes = match absence {
+            _ if !counts.is_empty() => {
+                Vec::from_iter(counts.iter().map(|(kind, count)| format!("{count} {kind}"))).join(", ")
+            }
+            Some(Absence::Off) => "off".into(),
+            Some(_) => "not planned".into(),
+            None => "unchanged".into(),
+        };
+        let worst = marks.iter().copied().filter(|mark| matches!(mark, Mark::Policy(_))).max();
+        marks.retain(|mark| !matches!(mark, Mark::Policy(_)) || Some(*mark) == worst);
+        let size = counted(nodes.len(), "block");
+        Face {
+            label: shortened(address),
+            fate: format!("{size} folded, {changes}"),
+            caption: Some(changes),
+            condition: Some(format!("▸ {size}")),
+            tone: counts.first().map_or("unchanged", |(kind, _)| kind),
             marks,
             absence,
         }

@@ -4,8 +4,11 @@
 //! passes through a node, whether it stays in its lane or not. General layout libraries cannot keep lanes as bands.
 
 use super::rows::rows;
-use super::viewport::scale;
+pub use super::rows::upward;
 
+const MARGIN: f64 = 8.0;
+/// A smaller picture is not blown up to fill the pane.
+const MIN_SIZE: (f64, f64) = (380.0, 420.0);
 const ROW_GAP: f64 = 24.0;
 /// Between any two cells of a row.
 pub(super) const GAP: f64 = 3.0;
@@ -58,7 +61,7 @@ pub struct Layout {
     pub height: f64,
     pub lanes: Vec<Rect>,
     pub nodes: Vec<Rect>,
-    /// Empty for an edge that would have to point upwards, which only a cycle causes.
+    /// Empty for an edge that would have to point upwards, which only a cycle causes. See [`upward`].
     pub routes: Vec<Vec<Stretch>>,
 }
 
@@ -89,6 +92,17 @@ pub fn layout(lane_count: usize, shapes: &[Shape], edges: &[(usize, usize)], pan
     wrappings.dedup();
     let layouts = wrappings.into_iter().map(|rows| arrange(lane_count, shapes, edges, rows));
     layouts.reduce(|best, next| if size(&next) > size(&best) * WORTHWHILE { next } else { best }).unwrap_or_default()
+}
+
+/// The size of a picture with its margins.
+pub fn framed((width, height): (f64, f64)) -> (f64, f64) {
+    ((width + 2.0 * MARGIN).max(MIN_SIZE.0), (height + 2.0 * MARGIN).max(MIN_SIZE.1))
+}
+
+/// How much a picture of one size is magnified, at rest, in a pane of another.
+pub fn scale(picture: (f64, f64), pane: (f64, f64)) -> f64 {
+    let (width, height) = framed(picture);
+    (pane.0 / width).min(pane.1 / height)
 }
 
 fn arrange(lane_count: usize, shapes: &[Shape], edges: &[(usize, usize)], rows: Vec<Vec<usize>>) -> Layout {

@@ -1,16 +1,16 @@
-//! What other features paint on the graph. Neither kind moves a node.
+//! What other features paint on the graph. Only a chain that is partly hidden moves a node.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A unit's path, and the address of a block or of one of its instances. Variables are `var.x`, outputs `output.x`.
 pub type NodeId = (String, String);
 
-/// A chain to light up while the rest is dimmed.
+/// A chain to light up while the rest is dimmed, by indexes into the graph's nodes.
 #[derive(Debug, Default, PartialEq)]
 pub struct Lit {
-    pub nodes: BTreeSet<NodeId>,
-    /// From a dependency to its dependent. If there are none, every edge between two lit nodes is lit.
-    pub edges: BTreeSet<(NodeId, NodeId)>,
+    pub nodes: BTreeSet<usize>,
+    /// From a dependency to its dependent.
+    pub edges: BTreeSet<(usize, usize)>,
 }
 
 /// How far an apply has come.

@@ -1,121 +1,133 @@
-//! Draws a graph as SVG.
+//! Draws a scene as SVG.
 
-use std::collections::HashMap;
-use std::fmt::Write;
+use std::rc::Rc;
 
 use yew::prelude::*;
-use yuba_report::view::{Action, Edge, Graph, Lane, Node, Place};
+use yuba_report::view::Lane;
 
 use super::face::{Absence, Face, LINE_HEIGHT, MARK_SEPARATOR, shortened};
-use super::layout::{Layout, Rect, Shape, Stretch, layout};
-use super::marks::Marks;
-use crate::page::{Selection, unit_name};
-use crate::protocol::Planned;
+use super::layout::{Layout, Rect, Shape, layout, upward};
+use super::overlay::Progress;
+use super::paint::Paint;
+use super::scene::{Item, Scene};
+use super::{Request, edges, keys};
+use crate::page::unit_name;
 
-/// Past this many nodes the picture is neither legible nor quick. Those that change are kept first.
-const MAX_NODES: usize = 300;
-/// How far apart known and unknown edges run where they share a slot.
-const UNKNOWN_OFFSET: f64 = 3.5;
+/// Past this many nodes the picture is neither legible nor quick.
+pub const MAX_NODES: usize = 300;
 
 pub struct Picture {
-    graph: Graph,
-    /// One for each node.
-    pub faces: Vec<Face>,
+    pub scene: Rc<Scene>,
     pub layout: Layout,
-    pub hidden: usize,
+    /// For each link, whether its route runs from its end to its start.
+    pub is_upward: Vec<bool>,
 }
 
 impl Picture {
     /// For a pane of this width and height.
-    pub fn of(planned: &Planned, pane: (f64, f64)) -> Picture {
-        let (graph, marks) = (trimmed(&planned.stack.graph), Marks::of(planned));
-        let face = |node: &Node| {
-            let unit = &planned.stack.units[node.lane];
-            let awaited = planned.awaited.iter().find(|it| it.unit == unit.path && it.block == node.address);
-            Face::of(node, marks.on(&unit.path, node), unit.plan.errored).awaiting(awaited)
-        };
-        let faces: Vec<Face> = graph.nodes.iter().map(face).collect();
-        let shapes: Vec<Shape> = graph.nodes.iter().zip(&faces).map(|(node, face)| face.shape(node)).collect();
-        let edges: Vec<(usize, usize)> = graph.edges.iter().map(|edge| (edge.from, edge.to)).collect();
-        let layout = layout(graph.lanes.len(), &shapes, &edges, pane);
-        Picture { hidden: planned.stack.graph.nodes.len() - graph.nodes.len(), graph, faces, layout }
+    pub fn of(scene: Rc<Scene>, pane: (f64, f64)) -> Picture {
+        let shape = |item: &Item| item.face.shape(&scene.graph().nodes[item.members[0]]);
+        let shapes: Vec<Shape> = scene.items.iter().map(shape).collect();
+        let mut ends: Vec<(usize, usize)> = scene.links.iter().map(|link| (link.from, link.to)).collect();
+        let is_upward = upward(shapes.len(), &ends);
+        ends.iter_mut().zip(&is_upward).filter(|(_, is_upward)| **is_upward).for_each(|(it, _)| *it = (it.1, it.0));
+        Picture { layout: layout(scene.graph().lanes.len(), &shapes, &ends, pane), is_upward, scene }
     }
 
-    pub fn draw(&self, selection: Option<&Selection>, on_select: &Callback<(Selection, Option<Place>)>) -> Html {
-        let lanes = || self.graph.lanes.iter().zip(&self.layout.lanes);
+    /// The picture is one stop for Tab: the item at `cursor`, or else the first.
+    pub fn draw(self: &Rc<Self>, paint: &Paint, cursor: Option<usize>, send: &Callback<Request>) -> Html {
+        let lanes = || self.scene.graph().lanes.iter().zip(&self.layout.lanes);
         let band = |(_, area): (&Lane, &Rect)| rectangle("lane", area, 10.0);
-        let edges = self.graph.edges.iter().zip(&self.layout.routes);
-        let nodes = self.graph.nodes.iter().zip(&self.faces).zip(&self.layout.nodes);
+        let stop = cursor.or(paint.selected).or_else(|| keys::step("Home", 0, &self.layout.nodes, &[]));
+        let node = |(index, progress)| self.node(index, paint, progress, stop == Some(index), send);
         html! {
-            <>
-                <defs>{ arrowhead("arrow") }{ arrowhead("arrow-unknown") }</defs>
+            <g class={classes!((!paint.lit.nodes.is_empty()).then_some("dimmed"))}>
                 <g>{ for lanes().map(band) }</g>
-                <g>{ for edges.map(|(edge, route)| self.edge(edge, route)) }</g>
+                { edges::draw(self, paint) }
                 <g>{ for lanes().map(|(lane, area)| heading(lane, area)) }</g>
-                <g>{ for nodes.map(|((node, face), area)| self.node(node, face, area, selection, on_select)) }</g>
-            </>
-        }
-    }
-
-    fn edge(&self, edge: &Edge, route: &[Stretch]) -> Html {
-        let (from, to) = (&self.graph.nodes[edge.from], &self.graph.nodes[edge.to]);
-        let class = classes!(
-            "edge",
-            "line",
-            edge.is_unknown.then_some("unknown"),
-            (from.lane != to.lane).then_some("crossing"),
-            [edge.from, edge.to].iter().any(|&end| self.faces[end].absence == Some(Absence::Off)).then_some("faded"),
-        );
-        let value = if edge.is_unknown { ", unknown until applied" } else { "" };
-        html! {
-            <path {class} d={path(route, if edge.is_unknown { UNKNOWN_OFFSET } else { 0.0 })}>
-                <title>{ format!("{} to {}{value}", from.address, to.address) }</title>
-            </path>
+                <g>{ for paint.progress(&self.scene).into_iter().enumerate().map(node) }</g>
+            </g>
         }
     }
 
     fn node(
-        &self,
-        node: &Node,
-        face: &Face,
-        area: &Rect,
-        selection: Option<&Selection>,
-        on_select: &Callback<(Selection, Option<Place>)>,
+        self: &Rc<Self>,
+        index: usize,
+        paint: &Paint,
+        progress: Option<Progress>,
+        is_stop: bool,
+        send: &Callback<Request>,
     ) -> Html {
-        let this = Selection {
-            unit: self.graph.lanes[node.lane].path.clone(),
-            address: node.address.clone(),
-            instances: node.instances.iter().map(|(address, _)| address.clone()).collect(),
-        };
-        let is_selected = selection.is_some_and(|other| (&other.unit, &other.address) == (&this.unit, &this.address));
+        let (item, area) = (&self.scene.items[index], &self.layout.nodes[index]);
+        let face = &item.face;
         let class = classes!(
             "node",
             face.tone,
             face.caption.is_none().then_some("value"),
             face.absence.map(|absence| if absence == Absence::Deferred { "waiting" } else { "ghost" }),
-            is_selected.then_some("selected"),
+            item.is_module.then_some("module"),
+            (paint.selected == Some(index)).then_some("selected"),
+            paint.is_lit(&self.scene, index).then_some("lit"),
         );
-        let description = format!("{} in {}: {}", node.address, unit_name(&this.unit), face.fate);
-        let marks = (!face.marks.is_empty()).then(|| face.mark_words().join(", "));
-        let place = node.place.clone();
-        let select = on_select.reform(move |()| (this.clone(), place.clone()));
-        let onclick = select.reform(|_| ());
-        let onkeydown = move |event: KeyboardEvent| {
-            if matches!(event.key().as_str(), "Enter" | " ") {
-                // Or the key would be typed into the editor, which takes the focus.
-                event.prevent_default();
-                select.emit(());
+        let description = self.scene.description(item);
+        let because = self.scene.block(item).and_then(|node| node.deferred_because.as_ref());
+        let word = progress.map(|progress| progress.wording().0);
+        let remarks: Vec<&str> = face.mark_words().into_iter().chain(word).collect();
+        let onkeydown = {
+            let (picture, send) = (self.clone(), send.clone());
+            move |event: KeyboardEvent| {
+                if let Some(request) = picture.request(index, &event.key()).filter(|_| !keys::is_modified(&event)) {
+                    // Or the key would be typed into the editor, which may take the focus, or pan the picture.
+                    event.prevent_default();
+                    event.stop_propagation();
+                    send.emit(request);
+                }
             }
         };
+        let fold = |module: &str| {
+            let onclick = send.reform(move |event: MouseEvent| {
+                event.stop_propagation();
+                Request::FoldAround(index)
+            });
+            // The keyboard has Backspace for this.
+            html! {
+                <g class="fold" aria-hidden="true" {onclick}>
+                    <title>{ format!("Fold {module}") }</title>{ corner(area.x + 3.0, area.y + 2.0, "−") }
+                </g>
+            }
+        };
+        let sign = |progress: Progress| corner(area.x + area.width - 3.0, area.y + 2.0, progress.wording().1);
         html! {
-            <g {class} role="button" tabindex="0" aria-label={description.clone()} aria-description={marks}
-                {onclick} {onkeydown}>
-                <title>{ description }{ for node.deferred_because.iter().map(|why| format!(", because {why}")) }</title>
+            <g key={format!("{} {}", item.lane, item.address)} {class} role="button" data-item={index.to_string()}
+                tabindex={if is_stop { "0" } else { "-1" }} data-progress={word} aria-label={description.clone()}
+                aria-description={(!remarks.is_empty()).then(|| remarks.join(", "))}
+                aria-expanded={item.is_module.then_some("false")}
+                onclick={send.reform(move |_| Request::Open(index))} {onkeydown}>
+                <title>{ description }{ for because.map(|why| format!(", because {why}")) }</title>
+                if item.is_module {
+                    { rectangle("behind", &Rect { x: area.x + 3.5, y: area.y - 3.5, ..*area }, 7.0) }
+                }
                 { rectangle("box", area, if face.caption.is_none() { area.height / 2.0 } else { 7.0 }) }
                 { writing(face, area) }
+                { for progress.map(|progress| html! { <g class="progress">{ sign(progress) }</g> }) }
+                { for item.parent().map(fold) }
             </g>
         }
     }
+
+    fn request(&self, index: usize, key: &str) -> Option<Request> {
+        match key {
+            "Enter" => Some(Request::Open(index)),
+            " " => Some(Request::Select(index)),
+            "Backspace" => Some(Request::FoldAround(index)),
+            _ => keys::step(key, index, &self.layout.nodes, &self.scene.links).map(Request::Focus),
+        }
+    }
+}
+
+/// A sign in a disc.
+fn corner(x: f64, y: f64, sign: &'static str) -> Html {
+    html! { <g transform={format!("translate({x:.1} {y:.1})")}><circle r="8" /><text y="4">{ sign }</text></g> }
 }
 
 fn writing(face: &Face, area: &Rect) -> Html {
@@ -137,38 +149,6 @@ fn writing(face: &Face, area: &Rect) -> Html {
     lines.into_iter().flatten().enumerate().map(line).collect()
 }
 
-fn trimmed(whole: &Graph) -> Graph {
-    let mut kept: Vec<usize> = (0..whole.nodes.len()).collect();
-    kept.sort_by_key(|&node| whole.nodes[node].action == Action::NoOp);
-    kept.truncate(MAX_NODES);
-    kept.sort_unstable();
-    let numbers: HashMap<usize, usize> = kept.iter().enumerate().map(|(new, &old)| (old, new)).collect();
-    let edge = |edge: &Edge| Some(Edge { from: *numbers.get(&edge.from)?, to: *numbers.get(&edge.to)?, ..*edge });
-    Graph {
-        lanes: whole.lanes.clone(),
-        nodes: kept.iter().map(|&node| whole.nodes[node].clone()).collect(),
-        edges: whole.edges.iter().filter_map(edge).collect(),
-    }
-}
-
-/// An SVG path along a route, `offset` to its right.
-fn path(route: &[Stretch], offset: f64) -> String {
-    let mut path = String::new();
-    let mut pen: Option<(f64, f64)> = None;
-    for (index, &Stretch { x, top, bottom }) in route.iter().enumerate() {
-        let is_tip = index + 1 == route.len();
-        // The curve ends early, to leave the arrowhead a straight stem.
-        let (x, top) = (x + offset, if is_tip { top - 6.0 } else { top });
-        let written = match pen {
-            None => write!(path, "M{x:.1} {top:.1}"),
-            Some((from, y)) => write!(path, "C{from:.1} {0:.1} {x:.1} {0:.1} {x:.1} {top:.1}", (y + top) / 2.0),
-        };
-        written.and_then(|()| write!(path, "V{bottom:.1}")).ok();
-        pen = Some((x, bottom));
-    }
-    path
-}
-
 fn rectangle(class: &'static str, area: &Rect, radius: f64) -> Html {
     let [x, y, width, height, rx] = [area.x, area.y, area.width, area.height, radius].map(|n| format!("{n:.1}"));
     html! { <rect {class} {x} {y} {width} {height} {rx} /> }
@@ -179,12 +159,5 @@ fn heading(lane: &Lane, area: &Rect) -> Html {
         <text class="lane-name" x="14" y={(area.y + 20.0).to_string()}>
             { shortened(unit_name(&lane.path)) }<title>{ &lane.store }</title>
         </text>
-    }
-}
-
-fn arrowhead(id: &'static str) -> Html {
-    html! {
-        <marker {id} viewBox="0 0 8 8" refX="7" refY="4" markerWidth="7" markerHeight="7" markerUnits="userSpaceOnUse"
-            orient="auto"><path d="M0 0L8 4L0 8z" /></marker>
     }
 }

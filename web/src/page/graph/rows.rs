@@ -54,3 +54,26 @@ fn depths(shapes: &[Shape], edges: &[(usize, usize)]) -> Vec<usize> {
     }
     depths
 }
+
+/// Which edges to turn round so that no cycle is left. Folding makes cycles, since two modules may read each other.
+pub fn upward(count: usize, edges: &[(usize, usize)]) -> Vec<bool> {
+    let mut leaving = vec![Vec::new(); count];
+    edges.iter().enumerate().for_each(|(edge, &(from, _))| leaving[from].push(edge));
+    let (mut is_upward, mut is_seen, mut is_on_path) =
+        (vec![false; edges.len()], vec![false; count], vec![false; count]);
+    for start in 0..count {
+        let mut path = vec![start];
+        while let Some(&node) = path.last() {
+            (is_seen[node], is_on_path[node]) = (true, true);
+            match leaving[node].pop().map(|edge| (edge, edges[edge].1)) {
+                Some((edge, to)) if is_seen[to] => is_upward[edge] = is_on_path[to],
+                Some((_, to)) => path.push(to),
+                None => {
+                    is_on_path[node] = false;
+                    path.pop();
+                }
+            }
+        }
+    }
+    is_upward
+}

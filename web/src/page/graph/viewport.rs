@@ -1,15 +1,20 @@
-//! Pan and zoom, by mouse, touch and buttons. At rest the whole picture fits.
+//! Pan and zoom, by mouse, touch, keys and buttons. At rest the whole picture fits.
 
-use web_sys::Element;
+use web_sys::{DomRect, Element};
 use yew::prelude::*;
 
-const MARGIN: f64 = 8.0;
-/// A smaller picture is not blown up to fill the pane.
-const MIN_SIZE: (f64, f64) = (380.0, 420.0);
+use super::layout::{framed, scale};
+
 const ZOOM_RANGE: (f64, f64) = (0.5, 40.0);
 const ZOOM_STEP: f64 = 1.3;
 /// A pointer that has moved fewer pixels than this may still be a click.
 const DRAG_THRESHOLD: f64 = 4.0;
+/// In pixels.
+const PAN_STEP: f64 = 60.0;
+/// The keyboard zooms in on a node whose label is drawn smaller than this.
+const READABLE_SCALE: f64 = 0.6;
+const KEYS: &str =
+    "Arrows move. Enter opens, Space selects, Backspace folds. +, - and 0 zoom. Shift and an arrow pans.";
 
 type Point = (f64, f64);
 
@@ -35,6 +40,8 @@ pub enum Gesture {
     Move(PointerEvent),
     Up(PointerEvent),
     Wheel(WheelEvent),
+    Key(KeyboardEvent),
+    Focus(FocusEvent),
     Zoom(f64),
     Fit,
 }
@@ -47,18 +54,8 @@ fn distance(a: Point, b: Point) -> f64 {
     (a.0 - b.0).hypot(a.1 - b.1)
 }
 
-fn framed((width, height): Point) -> Point {
-    ((width + 2.0 * MARGIN).max(MIN_SIZE.0), (height + 2.0 * MARGIN).max(MIN_SIZE.1))
-}
-
 fn view_box(props: &Props) -> Point {
     framed((props.width, props.height))
-}
-
-/// How much a picture of one size is magnified, at rest, in a pane of another.
-pub fn scale(picture: Point, pane: Point) -> f64 {
-    let (width, height) = framed(picture);
-    (pane.0 / width).min(pane.1 / height)
 }
 
 impl Viewport {
@@ -80,6 +77,46 @@ impl Viewport {
         self.zoom = zoom;
     }
 
+    /// Moves what is at one point of the screen to another.
+    fn shift(&mut self, props: &Props, from: Point, to: Point) {
+        let (from, to) = (self.locate(props, from), self.locate(props, to));
+        self.pan = (self.pan.0 + to.0 - from.0, self.pan.1 + to.1 - from.1);
+    }
+
+    /// Returns whether the key is one of the viewport's.
+    fn press(&mut self, props: &Props, event: &KeyboardEvent) -> bool {
+        match event.key().as_str() {
+            _ if event.ctrl_key() || event.meta_key() || event.alt_key() => return false,
+            "+" | "=" => self.zoom_about((0.0, 0.0), ZOOM_STEP),
+            "-" => self.zoom_about((0.0, 0.0), 1.0 / ZOOM_STEP),
+            "0" => (self.pan, self.zoom) = ((0.0, 0.0), 1.0),
+            "ArrowLeft" => self.shift(props, (0.0, 0.0), (PAN_STEP, 0.0)),
+            "ArrowRight" => self.shift(props, (PAN_STEP, 0.0), (0.0, 0.0)),
+            "ArrowUp" => self.shift(props, (0.0, 0.0), (0.0, PAN_STEP)),
+            "ArrowDown" => self.shift(props, (0.0, PAN_STEP), (0.0, 0.0)),
+            _ => return false,
+        }
+        event.prevent_default();
+        true
+    }
+
+    /// Brings the node that the keyboard has reached into view, large enough to read.
+    fn follow(&mut self, props: &Props, event: &FocusEvent) -> Option<()> {
+        let node = event.target_dyn_into::<Element>().filter(|node| node.matches(".node:focus-visible") == Ok(true))?;
+        let (node, pane) = (node.get_bounding_client_rect(), self.svg.cast::<Element>()?.get_bounding_client_rect());
+        let is_inside = (pane.left() <= node.left() && node.right() <= pane.right())
+            && (pane.top() <= node.top() && node.bottom() <= pane.bottom());
+        let size = self.zoom * scale((props.width, props.height), (pane.width(), pane.height()));
+        if !is_inside || size < READABLE_SCALE {
+            let centre = |area: &DomRect| (area.x() + area.width() / 2.0, area.y() + area.height() / 2.0);
+            self.shift(props, centre(&node), centre(&pane));
+        }
+        if size < READABLE_SCALE {
+            self.zoom_about((0.0, 0.0), 1.0 / size);
+        }
+        Some(())
+    }
+
     /// One pointer pans, and two pinch. Returns whether the picture moved.
     fn drag(&mut self, props: &Props, event: &PointerEvent) -> bool {
         let Some(index) = self.pointers.iter().position(|(id, _)| *id == event.pointer_id()) else { return false };
@@ -93,8 +130,7 @@ impl Viewport {
         if let Some(&(_, other)) = self.pointers.iter().find(|(id, _)| *id != event.pointer_id()) {
             self.zoom_about(self.locate(props, other), distance(to, other) / distance(from, other).max(1.0));
         } else {
-            let (from, to) = (self.locate(props, from), self.locate(props, to));
-            self.pan = (self.pan.0 + to.0 - from.0, self.pan.1 + to.1 - from.1);
+            self.shift(props, from, to);
         }
         true
     }
@@ -123,6 +159,8 @@ impl Component for Viewport {
                 let factor = ZOOM_STEP.powf((-event.delta_y() / 100.0).clamp(-1.0, 1.0));
                 self.zoom_about(self.locate(context.props(), position(&event)), factor);
             }
+            Gesture::Key(event) => return self.press(context.props(), &event),
+            Gesture::Focus(event) => return self.follow(context.props(), &event).is_some(),
             Gesture::Zoom(factor) => self.zoom_about((0.0, 0.0), factor),
             Gesture::Fit => (self.pan, self.zoom) = ((0.0, 0.0), 1.0),
         }
@@ -135,9 +173,9 @@ impl Component for Viewport {
         let ((x, y), zoom) = (self.pan, self.zoom);
         let (left, top) = (-props.width / 2.0, -props.height / 2.0);
         html! {
-            <div class="viewport">
+            <div class="viewport" onkeydown={link.callback(Gesture::Key)} onfocusin={link.callback(Gesture::Focus)}>
                 <svg ref={self.svg.clone()} viewBox={format!("{} {} {width} {height}", -width / 2.0, -height / 2.0)}
-                    role="group" aria-label="Dependencies"
+                    role="group" aria-label="Dependencies" aria-description={KEYS}
                     onpointerdown={link.callback(Gesture::Down)} onpointermove={link.callback(Gesture::Move)}
                     onpointerup={link.callback(Gesture::Up)} onpointercancel={link.callback(Gesture::Up)}
                     onwheel={link.callback(Gesture::Wheel)}>
@@ -145,6 +183,7 @@ impl Component for Viewport {
                         { props.children.clone() }
                     </g>
                 </svg>
+                <p class="keys" aria-hidden="true">{ KEYS }</p>
                 <div class="zoom">
                     <button class="quiet" aria-label="Zoom out"
                         onclick={link.callback(|_| Gesture::Zoom(1.0 / ZOOM_STEP))}>{ "−" }</button>

@@ -1,13 +1,12 @@
-//! The pieces that the tabs are built from: a card that unfolds, and a long list that comes in pages.
+//! A card that unfolds, from which the tabs are built.
 
 use web_sys::Element;
 use yew::prelude::*;
 use yuba_report::text::{Line, Style};
 use yuba_report::view::PolicyStatus;
 
+pub use super::paged::Paged;
 use crate::page::why::{WhyMessage, use_subject};
-
-const PAGE_LENGTH: usize = 100;
 
 #[derive(Properties, PartialEq)]
 pub struct CardProps {
@@ -61,7 +60,7 @@ pub fn Card(props: &CardProps) -> Html {
     let classes = classes!("card", props.tone, props.is_selected.then_some("selected"), is_lit.then_some("lit"));
     html! {
         <article ref={card} class={classes}>
-            <button aria-expanded={is_open.to_string()} {onclick}>
+            <button aria-expanded={is_open.to_string()} data-keeps-focus="" {onclick}>
                 if !props.symbol.is_empty() {
                     <span class="symbol">{ props.symbol }</span>
                 }
@@ -77,7 +76,7 @@ pub fn Card(props: &CardProps) -> Html {
             if is_open {
                 { props.body.emit(()) }
                 if let Some((subject, asking)) = subject {
-                    <button class="link ask-why" onclick={asking.why(subject)}>
+                    <button class="link ask-why" data-keeps-focus="" onclick={asking.why(subject)}>
                         { if props.tone == "deferred" { "Why is it deferred?" } else { "Why this change?" } }
                     </button>
                 }
@@ -93,26 +92,4 @@ pub fn listing(lines: &[Line]) -> Html {
         html! { <div>{ for pieces.map(|(style, text)| html! { <span class={style.name()}>{ text }</span> }) }</div> }
     };
     html! { <div class="lines">{ for lines.iter().map(line) }</div> }
-}
-
-#[derive(Properties, PartialEq)]
-pub struct PagedProps {
-    pub length: usize,
-    pub item: Callback<usize, Html>,
-}
-
-#[component]
-pub fn Paged(PagedProps { length, item }: &PagedProps) -> Html {
-    let limit = use_state(|| PAGE_LENGTH);
-    let shown = *length.min(&limit);
-    html! {
-        <>
-            <div class="cards">{ for (0..shown).map(|index| item.emit(index)) }</div>
-            if shown < *length {
-                <button class="more" onclick={move |_| limit.set(shown + PAGE_LENGTH)}>
-                    { format!("Show more ({} not shown)", length - shown) }
-                </button>
-            }
-        </>
-    }
 }

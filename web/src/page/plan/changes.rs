@@ -5,25 +5,41 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 use yuba_report::text::output_lines;
-use yuba_report::view::{ChangeView, Proposal, Summary, UnitView, VerdictView};
+use yuba_report::view::why::split_unit;
+use yuba_report::view::{Field, PlanView, Proposal, Summary, UnitView};
 
-use super::card::{Card, Paged, listing};
-use super::change::{card, is_kept, notes};
-use super::{TabProps, policy};
+use super::card::Card;
+use super::change::notes;
+use super::section::{Kind, Lens, Section};
+use super::{MAX_OPEN_CARDS, TabProps, policy};
 use crate::page::editor::{problem, prose};
-use crate::page::{Message, Selection, counted, proposals, unit_name};
+use crate::page::graph::Filter;
+use crate::page::why::{self, Asking, InUnit};
+use crate::page::{Message, action_name, counted, proposals, unit_name};
 use crate::protocol::Planned;
 
-/// In a longer plan the cards start folded, so that it reads as a list.
-const MAX_OPEN_CARDS: usize = 20;
 /// The editor lists the rest.
 const MAX_WARNINGS: usize = 20;
 
 #[component]
 pub(super) fn Changes(TabProps { planned, selection, send }: &TabProps) -> Html {
-    let units = planned.stack.units.iter().enumerate();
-    let told = units.filter(|(_, unit)| has_news(unit));
-    let told: Vec<Html> = told.map(|(index, _)| unit(planned, index, selection)).collect();
+    let (filter, asking) = (use_state(Filter::default), use_context::<Asking>());
+    let plans = || planned.stack.units.iter().map(|unit| &unit.plan);
+    let lit = asking.iter().flat_map(|asking| asking.lit.iter()).map(|hop| split_unit(hop));
+    let lens = Lens {
+        filter: &filter,
+        selection: selection.as_ref(),
+        lit: lit.filter_map(|(unit, name)| Some((unit?, name))).collect(),
+        starts_open: plans().map(|plan| plan.changes.len()).sum::<usize>() <= MAX_OPEN_CARDS,
+    };
+    let units = planned.stack.units.iter().enumerate().filter(|(_, unit)| has_news(unit));
+    let (told, shown): (Vec<Html>, Vec<usize>) = units.map(|(index, _)| unit(planned, index, &lens)).unzip();
+    let all: usize = plans().map(|it| it.changes.len() + it.drift.len() + it.deferred.len() + it.outputs.len()).sum();
+    let hidden = all - shown.iter().sum::<usize>();
+    let occurs = |kind: &str| {
+        let acts = |plan: &PlanView| plan.changes.iter().any(|change| action_name(change.action) == kind);
+        plans().any(|plan| acts(plan) || (kind == "deferred" && !plan.deferred.is_empty()))
+    };
     html! {
         <>
             if planned.has_changes() || planned.deferred() > 0 {
@@ -36,7 +52,17 @@ pub(super) fn Changes(TabProps { planned, selection, send }: &TabProps) -> Html 
             }
             { unbound(planned) }
             { warnings(planned, send) }
-            { for told }
+            if all > MAX_OPEN_CARDS || filter.is_on() {
+                <div class="narrowing">
+                    { filter.controls("the plan", occurs, { let set = filter.setter(); (move |new| set.set(new)).into() }) }
+                    <p class="hidden-count" role="status">
+                        if filter.is_on() {
+                            { format!("{hidden} of {all} hidden by the filter.") }
+                        }
+                    </p>
+                </div>
+            }
+            <>{ for told }</>
             { guesses(planned) }
         </>
     }
@@ -126,45 +152,28 @@ fn summary(planned: &Planned) -> Html {
     }
 }
 
-fn unit(planned: &Rc<Planned>, index: usize, selection: &Option<Selection>) -> Html {
+/// Also answers how many of its changes the filter lets through.
+fn unit(planned: &Rc<Planned>, index: usize, lens: &Lens) -> (Html, usize) {
     let UnitView { path, plan, .. } = &planned.stack.units[index];
-    let starts_open = planned.stack.units.iter().map(|unit| unit.plan.changes.len()).sum::<usize>() <= MAX_OPEN_CARDS;
-    let selected = selection.clone().filter(|selection| selection.unit == *path);
-    let (kept, acting): (Vec<_>, Vec<_>) = plan.changes.iter().partition(|change| is_kept(change));
-    // A kept object's own card says what changed outside, so the card of its drift starts folded.
-    let told: Rc<BTreeSet<String>> = Rc::new(kept.iter().map(|change| change.address.clone()).collect());
-    let section =
-        |heading: Option<&'static str>, changes: Vec<&ChangeView>, verdicts: &[VerdictView], is_deferred: bool| {
-            let verdicts = verdicts.to_vec();
-            let changes: Vec<ChangeView> = changes.into_iter().cloned().collect();
-            let (length, selected, told) = (changes.len(), selected.clone(), told.clone());
-            let item = move |number: usize| {
-                let change = &changes[number];
-                let is_selected = selected.as_ref().is_some_and(|block| block.instances.contains(&change.address));
-                let own = verdicts.iter().filter(|it| it.address == change.address && it.is_deferred == is_deferred);
-                card(
-                    change,
-                    own.cloned().collect(),
-                    is_deferred,
-                    starts_open && (is_kept(change) || !told.contains(&change.address)),
-                    is_selected,
-                )
-            };
-            html! {
-                if length > 0 {
-                    { for heading.map(|heading| html! { <h4>{ heading }</h4> }) }
-                    <Paged {length} {item} />
-                }
-            }
-        };
-    let is_alone = kept.is_empty() && plan.drift.is_empty();
+    let sections =
+        [Kind::Kept, Kind::Drift, Kind::Acting, Kind::Deferred].map(|it| Section::of(planned, index, it, lens));
+    let passes = |output: &&Field| {
+        let name = format!("output.{}", output.name);
+        (lens.filter.shows("output", true) && lens.filter.finds(path, &name)) || lens.lit.contains(&(path, &name))
+    };
+    let outputs: Vec<Field> = plan.outputs.iter().filter(passes).cloned().collect();
+    let shown = outputs.len() + sections.iter().map(|section| section.shown.len()).sum::<usize>();
+    if shown == 0 && lens.filter.is_on() {
+        return (html! { <key={path.clone()}></> }, 0);
+    }
+    let [kept, drift, acting, deferred] = sections;
+    let is_alone = kept.shown.is_empty() && drift.shown.is_empty();
     let graph = &planned.stack.graph;
     let has_unknown_inputs = (graph.edges.iter())
         .any(|edge| edge.is_unknown && graph.nodes[edge.to].lane == index && graph.nodes[edge.from].lane != index);
-    let deferred = plan.deferred.iter().map(|each| &each.change).collect();
-    let outputs = output_lines(&plan.outputs);
-    html! {
-        <div class="unit" key={path.clone()}>
+    let lines = output_lines(&outputs);
+    let drawn = html! {
+        <InUnit key={path.clone()} path={path.clone()}><div class="unit">
             <header>
                 <h3>{ unit_name(path) }</h3>
                 if has_unknown_inputs || !plan.unknown_inputs.is_empty() {
@@ -173,19 +182,20 @@ fn unit(planned: &Rc<Planned>, index: usize, selection: &Option<Selection>) -> H
             </header>
             { notes(&plan.proposals) }
             { policy::card(&plan.policies) }
-            { section(Some("Kept as it is"), kept, &[], false) }
-            { section(Some("Changed outside the configuration"), plan.drift.iter().collect(), &[], false) }
-            { section((!is_alone).then_some("Planned"), acting, &plan.policies, false) }
-            if !plan.outputs.is_empty() {
-                <Card tone="unchanged" title="Outputs" remark={counted(plan.outputs.len(), "change")} starts_open=true
-                    body={move |()| listing(&outputs)} />
+            { kept.draw(Some("Kept as it is"), lens) }
+            { drift.draw(Some("Changed outside the configuration"), lens) }
+            { acting.draw((!is_alone).then_some("Planned"), lens) }
+            if !outputs.is_empty() {
+                <Card tone="unchanged" title="Outputs" remark={counted(outputs.len(), "change")} starts_open=true
+                    body={move |()| why::lines(&lines, "output")} />
             }
-            { section(Some("Deferred to a later plan"), deferred, &plan.policies, true) }
+            { deferred.draw(Some("Deferred to a later plan"), lens) }
             if !plan.deferred_outputs.is_empty() {
                 <p class="aside">
                     { format!("These outputs keep their values for now: {}.", plan.deferred_outputs.join(", ")) }
                 </p>
             }
-        </div>
-    }
+        </div></InUnit>
+    };
+    (drawn, shown)
 }

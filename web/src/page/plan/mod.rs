@@ -4,8 +4,10 @@ mod card;
 mod change;
 mod changes;
 mod cloud;
+mod paged;
 mod policy;
 mod secrets;
+mod section;
 mod state;
 mod upstream;
 
@@ -20,10 +22,12 @@ use super::editor::problem;
 use super::{Freshness, Message, Pane, Selection, counted};
 use crate::protocol::Planned;
 
-pub(super) use card::Paged;
+pub(super) use paged::Paged;
 
 /// The editor lists the rest.
 const MAX_ERRORS: usize = 3;
+/// In a longer plan the cards start folded, so that it reads as a list, and it has a filter.
+const MAX_OPEN_CARDS: usize = 20;
 
 #[derive(Properties, PartialEq)]
 pub(super) struct Props {
@@ -65,6 +69,9 @@ struct TabProps {
 pub(super) fn PlanPane(props: &Props) -> Html {
     let Props { planned, freshness, selection, send, .. } = props;
     let shown = use_state(|| Tab::Changes);
+    // Each selected card opens and scrolls into view, so the first stands for a block of many instances.
+    let mut first = selection.clone();
+    first.iter_mut().filter(|it| it.instances.len() > MAX_OPEN_CARDS).for_each(|it| it.instances.truncate(1));
     let tab = |(tab, name): (Tab, &'static str)| {
         let (is_shown, shown) = (*shown == tab, shown.clone());
         html! { <button aria-pressed={is_shown.to_string()} onclick={move |_| shown.set(tab)}>{ name }</button> }
@@ -75,10 +82,10 @@ pub(super) fn PlanPane(props: &Props) -> Html {
             compared.iter().cloned().map(|(pinned, current)| html! { <Comparison {pinned} {current} /> }).collect()
         }
         (Some(planned), Tab::Changes) => html! { <changes::Changes {planned} selection={selection.clone()} {send} /> },
-        (Some(planned), Tab::State) => html! { <state::States {planned} selection={selection.clone()} {send} /> },
+        (Some(planned), Tab::State) => html! { <state::States {planned} selection={first} {send} /> },
         (Some(planned), Tab::Cloud) => {
             let planned = props.latest.clone().unwrap_or(planned);
-            html! { <cloud::Cloud {planned} selection={selection.clone()} {send} /> }
+            html! { <cloud::Cloud {planned} selection={first} {send} /> }
         }
         (None, _) if props.failure.is_some() => Html::default(),
         (None, _) => html! { <div class="empty"><p>{ "Planning…" }</p></div> },
@@ -109,6 +116,11 @@ pub(super) fn PlanPane(props: &Props) -> Html {
             <div class={classes!("listing", (*shown == Tab::Cloud).then_some("cloud"))} tabindex="0">{ content }</div>
         </section>
     }
+}
+
+/// The Changes tab alone, for a plan that was made elsewhere.
+pub(super) fn change_list(planned: &Rc<Planned>, selection: &Option<Selection>, send: &Callback<Message>) -> Html {
+    html! { <changes::Changes planned={planned.clone()} selection={selection.clone()} {send} /> }
 }
 
 fn pin(Props { compared, latest, is_past, freshness, send, .. }: &Props, show: UseStateSetter<Tab>) -> Html {

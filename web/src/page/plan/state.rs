@@ -41,6 +41,8 @@ fn statefile(planned: &Rc<Planned>, index: usize, selection: &Option<Selection>)
     let (unit, place, state) = stored(planned, index);
     let name = unit.map_or(if planned.errored { "Not planned" } else { "No configuration" }, unit_name);
     let selected = selection.clone().filter(|selection| Some(selection.unit.as_str()) == unit);
+    let first = selected.as_ref().and_then(|block| block.instances.first());
+    let wanted = first.and_then(|first| state.instances.iter().position(|instance| instance.address == *first));
     let all = planned.clone();
     let item = move |number: usize| {
         let (unit, _, state) = stored(&all, index);
@@ -55,7 +57,7 @@ fn statefile(planned: &Rc<Planned>, index: usize, selection: &Option<Selection>)
     html! {
         <div class="unit" key={unit.unwrap_or(place)}>
             <h3>{ name }<small>{ format!("{place}, serial {}", state.serial) }</small></h3>
-            <Paged length={state.instances.len()} {item} />
+            <Paged length={state.instances.len()} {item} {wanted} />
             if !state.outputs.is_empty() {
                 <Card tone="unchanged" title="Outputs" remark={counted(state.outputs.len(), "value")} starts_open=true
                     body={move |()| outputs.clone()} />

@@ -1,0 +1,102 @@
+//! Draws the edges, and the values that an apply has sent along them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+
+use yew::prelude::*;
+use yuba_report::view::NodeKind;
+
+use super::face::Absence;
+use super::layout::Stretch;
+use super::paint::{Flow, Paint};
+use super::picture::Picture;
+
+/// How far apart known and unknown edges run where they share a slot.
+const UNKNOWN_OFFSET: f64 = 3.5;
+/// See `.edge-value` in graph.css.
+const VALUE_CHARACTER_WIDTH: f64 = 6.1;
+
+pub fn draw(picture: &Picture, paint: &Paint) -> Html {
+    let scene = &picture.scene;
+    let flows: Vec<Flow> = scene.links.iter().map(|link| paint.flow(scene, link)).collect();
+    let edge = |(index, flow): (usize, &Flow)| {
+        let link = &scene.links[index];
+        let (from, to) = (&scene.items[link.from], &scene.items[link.to]);
+        let class = classes!(
+            "edge",
+            "line",
+            flow.is_unknown.then_some("unknown"),
+            flow.value.is_some().then_some("resolved"),
+            (from.lane != to.lane).then_some("crossing"),
+            [from, to].iter().any(|end| end.face.absence == Some(Absence::Off)).then_some("faded"),
+            picture.is_upward[index].then_some("upward"),
+            paint.is_link_lit(scene, link).then_some("lit"),
+        );
+        let value = match &flow.value {
+            _ if flow.is_unknown => ", unknown until applied".into(),
+            Some(value) => format!(": {value}"),
+            None => String::new(),
+        };
+        // By the plan, not the moment, so that an edge stays put when its value becomes known.
+        let is_offset = link.edges.iter().any(|&id| scene.graph().edges[id].is_unknown);
+        html! {
+            <path {class} d={path(&picture.layout.routes[index], if is_offset { UNKNOWN_OFFSET } else { 0.0 })}>
+                <title>{ format!("{} to {}{value}", from.address, to.address) }</title>
+            </path>
+        }
+    };
+    html! {
+        <>
+            <defs>{ for ["arrow", "arrow-unknown", "arrow-lit"].map(arrowhead) }</defs>
+            <g>{ for flows.iter().enumerate().map(edge) }</g>
+            <g>{ values(picture, &flows) }</g>
+        </>
+    }
+}
+
+/// Over each node, what it has received. No label is wider than its node, so none overlap.
+fn values(picture: &Picture, flows: &[Flow]) -> Html {
+    let (scene, mut received) = (&picture.scene, BTreeMap::<usize, BTreeSet<&str>>::new());
+    for (link, flow) in scene.links.iter().zip(flows) {
+        // A variable would only repeat the output that feeds it, and may lie right under its lane's name.
+        if scene.block(&scene.items[link.to]).is_none_or(|node| node.kind != NodeKind::Variable) {
+            flow.value.iter().for_each(|value| _ = received.entry(link.to).or_default().insert(value));
+        }
+    }
+    let label = |(node, values): (usize, BTreeSet<&str>)| {
+        let (area, whole) = (picture.layout.nodes[node], Vec::from_iter(values).join(", "));
+        let room = (area.width / VALUE_CHARACTER_WIDTH) as usize;
+        let text: String = match whole.chars().count() > room {
+            true => whole.chars().take(room.saturating_sub(1)).chain(['…']).collect(),
+            false => whole.clone(),
+        };
+        let [x, y] = [area.x + area.width / 2.0, area.y - 10.0].map(|number| format!("{number:.1}"));
+        html! { <text class="edge-value" {x} {y}>{ text }<title>{ whole }</title></text> }
+    };
+    received.into_iter().map(label).collect()
+}
+
+/// An SVG path along a route, `offset` to its right.
+fn path(route: &[Stretch], offset: f64) -> String {
+    let mut path = String::new();
+    let mut pen: Option<(f64, f64)> = None;
+    for (index, &Stretch { x, top, bottom }) in route.iter().enumerate() {
+        let is_tip = index + 1 == route.len();
+        // The curve ends early, to leave the arrowhead a straight stem.
+        let (x, top) = (x + offset, if is_tip { top - 6.0 } else { top });
+        let written = match pen {
+            None => write!(path, "M{x:.1} {top:.1}"),
+            Some((from, y)) => write!(path, "C{from:.1} {0:.1} {x:.1} {0:.1} {x:.1} {top:.1}", (y + top) / 2.0),
+        };
+        written.and_then(|()| write!(path, "V{bottom:.1}")).ok();
+        pen = Some((x, bottom));
+    }
+    path
+}
+
+fn arrowhead(id: &'static str) -> Html {
+    html! {
+        <marker {id} viewBox="0 0 8 8" refX="7" refY="4" markerWidth="7" markerHeight="7" markerUnits="userSpaceOnUse"
+            orient="auto-start-reverse"><path d="M0 0L8 4L0 8z" /></marker>
+    }
+}
