@@ -82,7 +82,8 @@ impl App {
 
     fn panes(&self, link: &Scope<App>) -> Html {
         let past = self.past();
-        let (planned, freshness) = past.map_or_else(|| self.shown(), |at| (Some(at.planned.clone()), Freshness::Current));
+        let (planned, freshness) =
+            past.map_or_else(|| self.shown(), |at| (Some(at.planned.clone()), Freshness::Current));
         let errors = past.map_or_else(|| self.errors(), |at| at.errors.clone());
         let project = past.map_or(&self.project, |at| &at.project);
         let latest = past.map(|at| (at.planned.clone(), at.project.clone())).or_else(|| self.latest.clone());

@@ -45,7 +45,7 @@ pub enum Job {
     },
     /// With the fragment of its address.
     OpenLink(String),
-    Share(Sharing),
+    Share(Box<Sharing>),
     Plan(Project),
     /// Likewise, for the other side of a comparison.
     PlanPinned(Project),

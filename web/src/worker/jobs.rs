@@ -12,7 +12,7 @@ pub async fn run(sandbox: &mut Sandbox, job: Job) -> Reply {
     let reply = match job {
         Job::Open { name, text } => open::run(sandbox, &name, &text).await,
         Job::OpenLink(fragment) => super::share::open(&fragment),
-        Job::Share(sharing) => Ok(super::share::make(sandbox, sharing)),
+        Job::Share(sharing) => Ok(super::share::make(sandbox, *sharing)),
         Job::Plan(project) => plan::run(sandbox, project).await,
         Job::PlanPinned(project) => plan::run(sandbox, project).await.map(|reply| match reply {
             Reply::Planned(planned) => Reply::Pinned(planned),

@@ -66,7 +66,8 @@ impl App {
         if !self.has_asked_for_link() {
             let (project, viewpoint) = (Project::clone(&self.project), self.viewpoint());
             self.share = Share { asked: Some((self.project.clone(), viewpoint.clone())), answer: None };
-            self.planner.start(Job::Share(Sharing { project, viewpoint, ephemeral: self.ephemeral.names() }));
+            let sharing = Sharing { project, viewpoint, ephemeral: self.ephemeral.names() };
+            self.planner.start(Job::Share(Box::new(sharing)));
         } else if self.share.answer.is_none() {
             let stopped = Diagnostic::error("The planner was stopped before it made the link")
                 .help("Make an edit, then try again.");
