@@ -8,6 +8,7 @@ use crate::protocol::{CloudEdit, Job, PackFiles};
 pub(super) enum Chore {
     EditCloud { place: String, edit: CloudEdit },
     CheckPacks(PackFiles),
+    Transfer(Box<crate::protocol::Transfer>),
 }
 
 impl App {
@@ -25,6 +26,10 @@ impl App {
                 (self.stage, self.notice, self.undo) = (Stage::EditingCloud, None, None);
                 self.begin_step(crate::history::Deed::Cloud { place: place.clone(), edit: edit.clone() });
                 self.planner.start(Job::EditCloud { world: self.project.world.clone(), place, edit });
+            }
+            Chore::Transfer(transfer) => {
+                self.stage = Stage::Transferring;
+                self.planner.start(Job::Transfer(transfer));
             }
             Chore::CheckPacks(files) => {
                 self.stage = Stage::CheckingPacks;

@@ -3,6 +3,7 @@
 mod diagnostics;
 mod drift;
 mod enabled;
+mod foreign;
 mod graphs;
 mod json;
 mod manual;

@@ -1,5 +1,6 @@
 //! A whole project in memory: its files, its cloud and its statefiles.
 
+mod adopt;
 mod concealed;
 mod play;
 mod survey;
@@ -11,12 +12,15 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 use yuba_engine::stack::{self, StackContext, StackOutcome, StackPlan, UnitEvent, Upstream};
 use yuba_engine::{Context, Inputs, MemoryFiles, PlanOptions, Proposals, Schemas, State, Statefile, StoredOutputs};
+use yuba_engine::{Mode, ProviderSource};
 use yuba_lang::{Diagnostic, Diagnostics, Folder};
 use yuba_value::Str;
 
+use crate::pack::Model;
 use crate::versioned::Format;
 use crate::{Cloud, MemoryStores, Packs, SimMachine, SimProviders, Tampering};
 
+pub use adopt::Adopted;
 use concealed::Concealed;
 pub use play::Played;
 use survey::SensitivePaths;
@@ -105,6 +109,11 @@ impl Sandbox {
             states.extend(diagnostics.keep(read_state(&context, unit).await));
         }
         (states, diagnostics)
+    }
+
+    /// What a pack holds of one type. `None` if it cannot be loaded.
+    pub async fn model(&self, source: &ProviderSource, mode: Mode, ty: &str) -> Option<Rc<Model>> {
+        self.providers.library.pack(source).await.ok()?.model(mode, ty).await.ok()?
     }
 
     /// The text of every statefile by name, with sensitive values in the clear.

@@ -89,7 +89,7 @@ impl Sandbox {
         stored
     }
 
-    async fn schema_of(&self, object: &CloudObject) -> Option<Schema> {
+    pub(super) async fn schema_of(&self, object: &CloudObject) -> Option<Schema> {
         let folder = Folder::new(Rc::new(MemoryFiles::default()), "/");
         let provider = self.providers.start(&folder, &object.provider, &Default::default()).await.ok()?;
         provider.schema(Mode::Managed, &object.ty).await.ok()?

@@ -1,13 +1,11 @@
-//! Reads dropped and chosen files, and keeps packs between visits, through `web/scripts/packs.ts`.
+//! Keeps packs between visits, through `web/scripts/packs.ts`.
 
 use js_sys::{Array, Promise};
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::HtmlInputElement;
-use yew::Callback;
 
-use crate::protocol::{OwnPack, PackFiles};
+use crate::protocol::OwnPack;
 
 /// Raise it when a saved [`OwnPack`] would no longer be read as it was meant.
 const VERSION: u32 = 1;
@@ -20,26 +18,12 @@ struct Saved<P> {
 
 #[wasm_bindgen(raw_module = "./packs.js")]
 extern "C" {
-    #[wasm_bindgen(js_name = readChosen)]
-    pub fn read_chosen(picker: &HtmlInputElement) -> Promise;
-    #[wasm_bindgen(js_name = watchDrops)]
-    fn watch_drops(on_drop: JsValue);
     #[wasm_bindgen(js_name = loadPacks)]
     fn load_packs() -> Promise;
     #[wasm_bindgen(js_name = savePack)]
     fn save_pack(name: &str, pack: JsValue) -> Promise;
     #[wasm_bindgen(js_name = deletePack)]
     fn delete_pack(name: &str) -> Promise;
-}
-
-/// From now on, `on_drop` gets what [`files`] takes.
-pub fn listen(on_drop: Callback<Promise>) {
-    watch_drops(Closure::<dyn Fn(Promise)>::new(move |reading| on_drop.emit(reading)).into_js_value());
-}
-
-pub async fn files(reading: Promise) -> Result<PackFiles, String> {
-    let contents = JsFuture::from(reading).await.map_err(|error| error.unchecked_into::<js_sys::Error>().message())?;
-    serde_wasm_bindgen::from_value(contents).map_err(|error| error.to_string())
 }
 
 /// Each saved pack, or `None` for one that cannot be read. Where storage is forbidden, nothing was saved.

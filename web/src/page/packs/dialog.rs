@@ -4,9 +4,10 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
-use super::{PackMessage, Shelf, browser};
+use super::{PackMessage, Shelf};
 use crate::page::dialog::Dialog;
 use crate::page::editor::problem;
+use crate::page::import::Listing;
 use crate::page::{Message, counted};
 use crate::protocol::OwnPack;
 
@@ -23,9 +24,8 @@ pub(in crate::page) fn PacksDialog(Props { shelf, send }: &Props) -> Html {
 }
 
 fn content(shelf: &Shelf, send: &Callback<Message>) -> Html {
-    let onchange = send.reform(|event: Event| {
-        Message::Packs(PackMessage::Offered(browser::read_chosen(&event.target_unchecked_into())))
-    });
+    let onchange = send
+        .reform(|event: Event| Message::Packs(PackMessage::Offered(Listing::chosen(&event.target_unchecked_into()))));
     html! {
         <>
             <p>

@@ -5,10 +5,10 @@ mod dialog;
 
 use std::rc::Rc;
 
-use js_sys::Promise;
 use yew::html::Scope;
 use yuba_report::view::DiagnosticView;
 
+use super::import::Listing;
 use super::{App, Chore, Message, Notice};
 use crate::protocol::{OwnPack, PackFiles};
 
@@ -18,7 +18,7 @@ pub(super) use dialog::PacksDialog;
 pub(super) struct Shelf {
     /// By name.
     packs: Vec<Rc<OwnPack>>,
-    is_open: bool,
+    pub is_open: bool,
     is_checking: bool,
     outcome: Option<Notice>,
 }
@@ -28,7 +28,7 @@ pub enum PackMessage {
     Loaded(Vec<Option<OwnPack>>),
     Show(bool),
     /// Files were dropped or chosen.
-    Offered(Promise),
+    Offered(Listing),
     Read(Result<PackFiles, String>),
     Checked(Result<Vec<OwnPack>, Vec<DiagnosticView>>),
     Added {
@@ -44,7 +44,6 @@ pub enum PackMessage {
 
 pub(super) fn start(link: &Scope<App>) {
     link.send_future(async { Message::Packs(PackMessage::Loaded(browser::load().await)) });
-    browser::listen(link.callback(|reading| Message::Packs(PackMessage::Offered(reading))));
 }
 
 impl App {
@@ -64,11 +63,14 @@ impl App {
             PackMessage::Show(is_open) => {
                 self.shelf = Shelf { packs: std::mem::take(&mut self.shelf.packs), is_open, ..Shelf::default() };
             }
-            PackMessage::Offered(reading) => {
+            PackMessage::Offered(listing) => {
                 (self.shelf.is_open, self.shelf.is_checking, self.shelf.outcome) = (true, true, None);
-                link.send_future(async { Message::Packs(PackMessage::Read(browser::files(reading).await)) });
+                link.send_future(async { Message::Packs(PackMessage::Read(listing.packs().await)) });
             }
-            PackMessage::Read(Ok(files)) => self.enqueue(Chore::CheckPacks(files)),
+            PackMessage::Read(Ok(files)) => {
+                (self.shelf.is_open, self.shelf.is_checking, self.shelf.outcome) = (true, true, None);
+                self.enqueue(Chore::CheckPacks(files));
+            }
             PackMessage::Read(Err(cause)) => self.refuse_packs(format!("These files cannot be read: {cause}.")),
             PackMessage::Checked(Err(problems)) => self.conclude(Notice::error("Nothing was added.", problems)),
             PackMessage::Checked(Ok(packs)) => link.send_future(async {

@@ -33,7 +33,8 @@ pub(super) fn add(graph: &mut Graph, index: &mut Index, document: &Document) {
     for entry in &document.resource_changes {
         unknowns.entry(names(&entry.address).join(".")).or_default().push(&entry.change.after_unknown);
     }
-    unknowns.extend(document.output_changes.iter().map(|(name, it)| (format!("output.{name}"), vec![&it.after_unknown])));
+    unknowns
+        .extend(document.output_changes.iter().map(|(name, it)| (format!("output.{name}"), vec![&it.after_unknown])));
     let is_unknown = |name: &str, part: Option<&str>| {
         unknowns.get(name).into_iter().flatten().any(|tree| any_true(part.map_or(tree, |part| &tree[part])))
     };
@@ -117,7 +118,9 @@ impl Outline {
             }
             let (name, attribute) = match &names(reference)[..] {
                 ["module", call, output, ..] => (format!("module.{call}.output.{output}"), None),
-                [mode @ ("data" | "ephemeral"), ty, name, rest @ ..] => (format!("{mode}.{ty}.{name}"), rest.first().copied()),
+                [mode @ ("data" | "ephemeral"), ty, name, rest @ ..] => {
+                    (format!("{mode}.{ty}.{name}"), rest.first().copied())
+                }
                 [kind, name, rest @ ..] => (format!("{kind}.{name}"), rest.first().copied()),
                 _ => continue,
             };
