@@ -71,7 +71,11 @@ visit("completion writes a block from a pack, and Tab leaves the editor", async 
   await choose("", /^vpc_id/);
   await choose("aws_v", /^aws_vpc/);
   await choose("", /^main/);
-  await choose(".i", /^id/);
+  await keyboard.type(".i");
+  await yuba.editor.getByRole("option", { name: /^id/, selected: true }).waitFor();
+  // The list takes no key in its first moments.
+  await yuba.page.waitForTimeout(200);
+  await keyboard.press("Tab");
   assert.match(await yuba.text(), /resource "aws_subnet" "a" \{\n\s+vpc_id = aws_vpc.main.id\n\}/);
   await yuba.plan.getByText("aws_subnet.a").first().waitFor();
   await keyboard.press("Tab");

@@ -118,7 +118,14 @@ export function help(ask: Ask): Extension {
     return false;
   };
   return [
-    Prec.highest(keymap.of([{ key: "Enter", run: accept }])),
+    Prec.highest(
+      keymap.of([
+        { key: "Enter", run: accept },
+        { key: "Tab", run: acceptCompletion },
+      ]),
+    ),
+    // Whatever scrolls must be able to take the focus.
+    EditorView.updateListener.of(({ view }) => view.dom.querySelector("[role=listbox]")?.setAttribute("tabindex", "0")),
     autocompletion({
       override: [(context) => complete(ask, context)],
       icons: false,
