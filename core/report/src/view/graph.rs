@@ -102,7 +102,7 @@ impl Graph {
         index
     }
 
-    fn node(&mut self, endpoint: Endpoint, index: &mut Index) -> usize {
+    pub(super) fn node(&mut self, endpoint: Endpoint, index: &mut Index) -> usize {
         *index.entry(endpoint).or_insert_with_key(|endpoint| {
             let kind = match endpoint {
                 Endpoint::Variable(_) => NodeKind::Variable,
@@ -195,7 +195,7 @@ impl Graph {
     }
 }
 
-fn severity(action: Action) -> u8 {
+pub(super) fn severity(action: Action) -> u8 {
     match action {
         Action::NoOp => 0,
         Action::Read => 1,

@@ -1,6 +1,6 @@
 //! The sentences around a change: what will happen, and why.
 
-use yuba_engine::{Action, Change, Key, Mode, Note, Proposal, Reason, ResourceName};
+use yuba_engine::{Action, Change, InstanceAddr, Key, Mode, Note, Proposal, Reason, ResourceName};
 use yuba_value::quote;
 
 use super::NoteView;
@@ -12,14 +12,18 @@ pub(super) fn header(resource: &ResourceName) -> String {
 }
 
 pub(super) fn headline(change: &Change) -> &'static str {
-    match (change.action, change.reason) {
+    action_words(change.action, change.reason, change.importing.is_some(), change.moved_from.is_some())
+}
+
+pub(super) fn action_words(action: Action, reason: Option<Reason>, is_import: bool, is_moved: bool) -> &'static str {
+    match (action, reason) {
         (Action::Create, _) => "will be created",
         (Action::Read, _) => "will be read during apply",
         (Action::Update, _) => "will be updated in-place",
         (Action::Delete, _) => "will be destroyed",
         (Action::Forget, _) => "will be forgotten: it leaves the state, and is not destroyed",
-        (Action::NoOp, _) if change.importing.is_some() => "will be imported",
-        (Action::NoOp, _) if change.moved_from.is_some() => "has moved",
+        (Action::NoOp, _) if is_import => "will be imported",
+        (Action::NoOp, _) if is_moved => "has moved",
         (Action::NoOp, _) => "stays as it is",
         (_, Some(Reason::Tainted)) => "is tainted, and must be replaced",
         (_, Some(Reason::Requested | Reason::Triggered)) => "will be replaced",
@@ -28,7 +32,11 @@ pub(super) fn headline(change: &Change) -> &'static str {
 }
 
 pub(super) fn drift_headline(change: &Change) -> &'static str {
-    match change.action {
+    drift_words(change.action)
+}
+
+pub(super) fn drift_words(action: Action) -> &'static str {
+    match action {
         Action::Delete => "has been deleted",
         Action::NoOp => "has moved",
         _ => "has changed",
@@ -37,7 +45,8 @@ pub(super) fn drift_headline(change: &Change) -> &'static str {
 
 pub(super) fn remarks(change: &Change) -> Vec<String> {
     let deposed = change.deposed.as_ref().map(|key| format!("deposed object {key}, left by an unfinished replacement"));
-    let reason = change.reason.and_then(|reason| because(reason, change)).map(|cause| format!("because {cause}"));
+    let reason = change.reason.and_then(|reason| because(reason, &change.address, change.action));
+    let reason = reason.map(|cause| format!("because {cause}"));
     let moved = change.moved_from.as_ref().map(|from| format!("moved from {from}"));
     let imported = change.importing.as_ref().map(|id| {
         let warning = if change.action.is_replace() { "; this destroys the imported object" } else { "" };
@@ -46,13 +55,12 @@ pub(super) fn remarks(change: &Change) -> Vec<String> {
     [deposed, reason, moved, imported].into_iter().flatten().collect()
 }
 
-fn because(reason: Reason, change: &Change) -> Option<String> {
-    let address = &change.address;
+pub(super) fn because(reason: Reason, address: &InstanceAddr, action: Action) -> Option<String> {
     Some(match reason {
         Reason::Tainted | Reason::CannotUpdate => return None,
         Reason::Requested => "-replace asks for it".into(),
         Reason::Triggered => "something in its replace_triggered_by changes".into(),
-        _ if change.action == Action::Forget => "a removed block lets go of it".into(),
+        _ if action == Action::Forget => "a removed block lets go of it".into(),
         Reason::NoResourceConfig => format!("the configuration has no {}", address.resource),
         Reason::NoModule => format!("{} is no longer enabled, or not in the configuration", address.module),
         Reason::NoMoveTarget => format!("it was moved to {address}, which the configuration lacks"),

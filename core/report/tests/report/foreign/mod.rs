@@ -11,10 +11,12 @@ use crate::play;
 
 const SECRETS: &str = include_str!("secrets.json");
 
+#[cfg(test)]
 fn viewed(json: &str) -> StackView {
     foreign_plan("plan.json", json).unwrap()
 }
 
+#[cfg(test)]
 fn refusal(json: &str) -> String {
     let problem = foreign_plan("plan.json", json).unwrap_err();
     assert_eq!(problem.summary, "Cannot read plan.json as a plan");
