@@ -4,10 +4,10 @@ import assert from "node:assert/strict";
 import { site, visit } from "./suite.js";
 
 const open = (yuba) => yuba.open("scenarios/large.case");
-const node = (yuba, address) => yuba.graph.locator(`.node[aria-label^="${address} in "]`);
+const node = (yuba, address) => yuba.graph.locator(`.node[aria-description^="${address} in "]`);
 const addresses = async (yuba, selector) => (await yuba.nodes(selector)).map((label) => label.split(" ")[0]).sort();
 const tally = (yuba) => yuba.graph.locator(".hidden-count [role=status]").textContent();
-const focused = (yuba) => yuba.page.evaluate(() => document.activeElement.ariaLabel?.split(" ")[0]);
+const focused = (yuba) => yuba.page.evaluate(() => document.activeElement.ariaDescription?.split(" ")[0]);
 const places = (yuba) =>
   yuba.graph.locator(".node .box").evaluateAll((all) => all.map((box) => box.getBoundingClientRect().toJSON()));
 
@@ -40,7 +40,10 @@ visit("a small graph hides nothing, and keeps its filter out of the way", async 
 visit("modules fold and unfold, a level at a time, and what is hidden is counted", async (yuba) => {
   await open(yuba);
   assert.equal(await tally(yuba), "60 of 64 blocks hidden in 6 modules.");
-  assert.match(await node(yuba, "module.web").getAttribute("aria-label"), /10 blocks folded, 1 replace, 3 update$/);
+  assert.match(
+    await node(yuba, "module.web").getAttribute("aria-description"),
+    /10 blocks folded, 1 replace, 3 update$/,
+  );
   await assertApart(yuba);
   // The firewall and the module read each other.
   const paths = await yuba.graph

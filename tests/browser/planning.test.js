@@ -143,7 +143,7 @@ resource "terraform_data" "a" { input = [var.size * 2, var.token] }`);
 
 visit("the graph pans, zooms, fits again, and leads to the code", async (yuba) => {
   await yuba.open();
-  const node = yuba.button("aws_db_instance.main in database: unchanged");
+  const node = yuba.button("aws_db_instance.main, unchanged, write-only, in database");
   const atRest = await node.boundingBox();
   await yuba.page.mouse.move(atRest.x - 20, atRest.y);
   await yuba.page.mouse.down();

@@ -130,7 +130,7 @@ export class Playground {
 
   /** Such as "aws_vpc.main in network: replace". */
   nodes(selector = ".node") {
-    return this.graph.locator(selector).evaluateAll((nodes) => nodes.map((node) => node.getAttribute("aria-label")));
+    return this.graph.locator(selector).evaluateAll((nodes) => nodes.map((node) => node.ariaDescription));
   }
 
   /** The markup of the whole page but the editor, attributes and hidden parts included. */

@@ -72,7 +72,10 @@ impl Picture {
         let description = self.scene.description(item);
         let because = self.scene.block(item).and_then(|node| node.deferred_because.as_ref());
         let word = progress.map(|progress| progress.wording().0);
-        let remarks: Vec<&str> = face.mark_words().into_iter().chain(word).collect();
+        // Starts with all that is written on it, which is what someone who steers by voice would say.
+        let written = [Some(&face.label), face.caption.as_ref(), face.condition.as_ref()].into_iter().flatten();
+        let name = written.map(String::as_str).chain(face.mark_words()).chain(word);
+        let name = format!("{}, in {}", Vec::from_iter(name).join(", "), unit_name(self.scene.unit(item)));
         let onkeydown = {
             let (picture, send) = (self.clone(), send.clone());
             move |event: KeyboardEvent| {
@@ -99,8 +102,8 @@ impl Picture {
         let sign = |progress: Progress| corner(area.x + area.width - 3.0, area.y + 2.0, progress.wording().1);
         html! {
             <g key={format!("{} {}", item.lane, item.address)} {class} role="button" data-item={index.to_string()}
-                tabindex={if is_stop { "0" } else { "-1" }} data-progress={word} aria-label={description.clone()}
-                aria-description={(!remarks.is_empty()).then(|| remarks.join(", "))}
+                tabindex={if is_stop { "0" } else { "-1" }} data-progress={word} aria-label={name}
+                aria-description={description.clone()}
                 aria-expanded={item.is_module.then_some("false")}
                 onclick={send.reform(move |_| Request::Open(index))} {onkeydown}>
                 <title>{ description }{ for because.map(|why| format!(", because {why}")) }</title>
@@ -144,7 +147,8 @@ fn writing(face: &Face, area: &Rect) -> Html {
     let first = area.y + if face.caption.is_some() { 17.0 } else { 16.0 };
     let line = |(index, (class, text)): (usize, (&'static str, Html))| {
         let (x, y) = (area.x + area.width / 2.0, first + index as f64 * LINE_HEIGHT);
-        html! { <text {class} x={x.to_string()} y={y.to_string()}>{ text }</text> }
+        // The space keeps the lines apart when they are read as one text.
+        html! { <><text {class} x={x.to_string()} y={y.to_string()}>{ text }</text>{ " " }</> }
     };
     lines.into_iter().flatten().enumerate().map(line).collect()
 }
