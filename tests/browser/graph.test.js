@@ -135,14 +135,14 @@ visit("the keyboard reaches every node, follows edges, folds, selects and zooms"
   await keyboard.press("ArrowUp");
   assert.equal(await focused(yuba), "module.billing");
   await keyboard.press("Enter");
-  const inner = await focused(yuba);
-  assert.match(inner, /^module\.billing\./);
+  await yuba.graph.locator('.node:focus[aria-description^="module.billing."]').waitFor();
   await keyboard.press("Backspace");
-  assert.equal(await focused(yuba), "module.billing");
+  await node(yuba, "module.billing").and(yuba.page.locator(":focus")).waitFor();
 
   await keyboard.press("Home");
   const first = await focused(yuba);
   await keyboard.press("Space");
+  await yuba.graph.locator(".node.selected").waitFor();
   assert.deepEqual([await addresses(yuba, ".node.selected"), await focused(yuba)], [[first], first]);
   const { width } = await node(yuba, first).boundingBox();
   for (let step = 0; step < 4; step++) await keyboard.press("+");

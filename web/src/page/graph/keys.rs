@@ -1,5 +1,8 @@
 //! Where a key takes the focus in the picture.
 
+use wasm_bindgen::JsCast;
+use web_sys::{Element, HtmlElement};
+
 use super::layout::Rect;
 use super::scene::Link;
 
@@ -29,6 +32,13 @@ pub fn step(key: &str, from: usize, nodes: &[Rect], links: &[Link]) -> Option<us
         _ => return None,
     };
     Some(found.unwrap_or(from))
+}
+
+pub fn focus(within: &Element, item: usize) {
+    if let Ok(Some(element)) = within.query_selector(&format!("[data-item='{item}']")) {
+        // An SVG element has the same method.
+        element.unchecked_into::<HtmlElement>().focus().ok();
+    }
 }
 
 /// Whether the browser, or the viewport, should have this key instead.

@@ -32,6 +32,8 @@ pub(super) enum Request {
     Select(usize),
     SelectInstance(usize, usize),
     Focus(usize),
+    /// The focus has gone there.
+    Reached(usize),
     FoldAround(usize),
     FoldAll(bool),
     Filter(Filter),

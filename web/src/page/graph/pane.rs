@@ -4,15 +4,14 @@ use std::rc::Rc;
 
 use gloo::events::EventListener;
 use gloo::utils::window;
-use wasm_bindgen::JsCast;
-use web_sys::{Element, HtmlElement};
+use web_sys::Element;
 use yew::prelude::*;
 use yuba_report::view::{Node, Place};
 
 use super::folds::{COMFORTABLE, Folds};
 use super::picture::{MAX_NODES, Picture};
 use super::scene::{Scene, parts};
-use super::{Filter, Lit, Overlay, Request, legend, list, paint, tally, viewport};
+use super::{Filter, Lit, Overlay, Request, keys, legend, list, paint, tally, viewport};
 use crate::page::{Freshness, Selection, action_name};
 use crate::protocol::Planned;
 
@@ -92,8 +91,9 @@ impl GraphPane {
                 select(index, &scene.block(scene.items.get(index)?)?.instances.get(number)?.0, None);
                 return Some(false);
             }
-            Request::Focus(index) => {
-                (self.cursor, self.must_focus) = (Some(scene.items.get(index)?.members[0]), true);
+            Request::Focus(index) | Request::Reached(index) => {
+                self.cursor = Some(scene.items.get(index)?.members[0]);
+                self.must_focus = matches!(request, Request::Focus(_));
                 return Some(false);
             }
             Request::FoldAround(index) => {
@@ -193,10 +193,8 @@ impl Component for GraphPane {
         }
         if std::mem::take(&mut self.must_focus)
             && let Some((pane, item)) = self.pane.cast::<Element>().zip(self.cursor())
-            && let Ok(Some(element)) = pane.query_selector(&format!("[data-item='{item}']"))
         {
-            // An SVG element has the same method.
-            element.unchecked_into::<HtmlElement>().focus().ok();
+            keys::focus(&pane, item);
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use web_sys::Element;
 use yew::prelude::*;
 use yuba_report::view::Lane;
 
@@ -83,6 +84,11 @@ impl Picture {
                     // Or the key would be typed into the editor, which may take the focus, or pan the picture.
                     event.prevent_default();
                     event.stop_propagation();
+                    // At once, since the next key may come before the next redraw.
+                    if let Request::Reached(item) = request {
+                        let nodes = event.target_dyn_into::<Element>().and_then(|node| node.parent_element());
+                        nodes.iter().for_each(|nodes| keys::focus(nodes, item));
+                    }
                     send.emit(request);
                 }
             }
@@ -123,7 +129,7 @@ impl Picture {
             "Enter" => Some(Request::Open(index)),
             " " => Some(Request::Select(index)),
             "Backspace" => Some(Request::FoldAround(index)),
-            _ => keys::step(key, index, &self.layout.nodes, &self.scene.links).map(Request::Focus),
+            _ => keys::step(key, index, &self.layout.nodes, &self.scene.links).map(Request::Reached),
         }
     }
 }
