@@ -52,7 +52,7 @@ pub async fn run(shell: &Shell, flags: &Why) -> Ending {
     let chain = chain.map_err(|error| Diagnostic::error("Unknown address").detail(error.detail).help(error.help))?;
     shell.terminal.print(text::chain(&chain, shell.terminal.color));
     if flags.affects && chain.hops.iter().all(|hop| hop.parent.is_none()) {
-        shell.terminal.print("Nothing in this plan depends on it.\n".to_owned());
+        shell.terminal.print("Nothing in this plan depends on it.\n");
     }
     Ok(Exit::Success)
 }
