@@ -115,7 +115,7 @@ visit("a change to the cloud is a step, and the past cannot be changed", async (
 
 visit("no step keeps the value of an ephemeral variable", async (yuba) => {
   await yuba.open("scenarios/timeline.case");
-  await yuba.editor.getByText("Variables", { exact: true }).click();
+  await yuba.editor.locator("summary", { hasText: "Variables" }).click();
   await yuba.editor.locator("input[type=password]").fill("hunter2");
   await yuba.edit("main.tf", "10.0.1.0/24", "10.0.2.0/24");
   await yuba.settled();

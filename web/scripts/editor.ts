@@ -5,7 +5,7 @@ import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { bracketMatching, HighlightStyle, indentOnInput, syntaxHighlighting } from "@codemirror/language";
 import { setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
-import { Annotation, Compartment, EditorState, type Extension } from "@codemirror/state";
+import { Annotation, EditorState, type Extension } from "@codemirror/state";
 import { EditorView, highlightActiveLine, highlightActiveLineGutter, keymap, lineNumbers } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { hcl } from "codemirror-lang-hcl";
@@ -57,10 +57,7 @@ const stepOverCloser = EditorView.inputHandler.of((view, from, to, typed) => {
   return true;
 });
 
-const lock = new Compartment();
-
 const behaviour: Extension = [
-  lock.of([]),
   lighting,
   keepCursorInSight,
   lineNumbers(),
@@ -94,7 +91,7 @@ export class CodeEditor {
   readonly #onQuestion: OnQuestion;
   /** Files that are not on show keep their cursor and undo history here. */
   readonly #parked = new Map<string, EditorState>();
-  #path: string | undefined;
+  #shown: string | undefined;
   /** The text as the planner has it, with its own line endings. */
   #text = "";
 
@@ -110,11 +107,13 @@ export class CodeEditor {
     this.#view = new EditorView({ parent });
   }
 
-  show(path: string, text: string): void {
-    if (path !== this.#path) {
-      if (this.#path !== undefined) this.#parked.set(this.#path, this.#view.state);
-      this.#path = path;
-      this.#view.setState(this.#parked.get(path) ?? this.#newState(path, text));
+  show(path: string, text: string, isReadOnly: boolean): void {
+    // A file's past is parked apart from its present, so that looking back leaves nothing to undo.
+    const key = `${isReadOnly} ${path}`;
+    if (key !== this.#shown) {
+      if (this.#shown !== undefined) this.#parked.set(this.#shown, this.#view.state);
+      this.#shown = key;
+      this.#view.setState(this.#parked.get(key) ?? this.#newState(path, text, isReadOnly));
       this.#view.dispatch({ scrollIntoView: true });
     }
     this.#text = text;
@@ -137,11 +136,6 @@ export class CodeEditor {
     light(this.#view, positions);
   }
 
-  setReadOnly(isReadOnly: boolean): void {
-    if (this.#view.state.readOnly === isReadOnly) return;
-    this.#view.dispatch({ effects: lock.reconfigure(EditorState.readOnly.of(isReadOnly)) });
-  }
-
   reveal(start: number, end: number): void {
     const [anchor, head] = [this.#position(end), this.#position(start)];
     this.#view.dispatch({ selection: { anchor, head }, effects: EditorView.scrollIntoView(head, { y: "center" }) });
@@ -157,7 +151,7 @@ export class CodeEditor {
     return Math.min(toUnits(this.#text, bytes), this.#view.state.doc.length);
   }
 
-  #newState(path: string, text: string): EditorState {
+  #newState(path: string, text: string, isReadOnly: boolean): EditorState {
     const reportTyping = EditorView.updateListener.of((update) => {
       if (update.docChanged && !update.transactions.some((change) => change.annotation(fromPage))) {
         this.#text = update.state.doc.toString();
@@ -170,6 +164,7 @@ export class CodeEditor {
     const assistance = help((question, position) =>
       this.#onQuestion({ [question]: { path, text: this.#text, offset: toBytes(this.#text, position) } }),
     );
-    return EditorState.create({ doc: text, extensions: [assistance, behaviour, reportTyping, label] });
+    const lock = EditorState.readOnly.of(isReadOnly);
+    return EditorState.create({ doc: text, extensions: [lock, assistance, behaviour, reportTyping, label] });
   }
 }

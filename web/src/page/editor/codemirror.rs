@@ -22,13 +22,11 @@ extern "C" {
     #[wasm_bindgen(constructor)]
     fn new(parent: &Element, on_edit: &OnEdit, on_cursor: &OnCursor, on_question: &OnQuestion) -> CodeEditor;
     #[wasm_bindgen(method)]
-    fn show(this: &CodeEditor, path: &str, text: &str);
+    fn show(this: &CodeEditor, path: &str, text: &str, is_read_only: bool);
     #[wasm_bindgen(method)]
     fn underline(this: &CodeEditor, marks: JsValue);
     #[wasm_bindgen(method)]
     fn light(this: &CodeEditor, ranges: JsValue);
-    #[wasm_bindgen(method, js_name = setReadOnly)]
-    fn set_read_only(this: &CodeEditor, is_read_only: bool);
     #[wasm_bindgen(method)]
     fn reveal(this: &CodeEditor, start: u32, end: u32);
     #[wasm_bindgen(method)]
@@ -114,8 +112,7 @@ impl Component for Code {
             let on_question = answering(props.help.clone(), props.on_definition.clone());
             (CodeEditor::new(&parent, &on_edit, &on_cursor, &on_question), (on_edit, on_cursor, on_question))
         });
-        editor.show(&props.path, &props.text);
-        editor.set_read_only(props.is_read_only);
+        editor.show(&props.path, &props.text, props.is_read_only);
         if let Some(Ok(ranges)) = props.lit.as_ref().map(serde_wasm_bindgen::to_value) {
             editor.light(ranges);
         }
