@@ -139,10 +139,16 @@ impl Sieve {
         if errors.has_errors() {
             return None;
         }
-        let (mut cleaned, mut from) = (String::new(), 0);
-        for attribute in body.attributes.iter().filter(|attribute| self.catches(&attribute.name.text)) {
-            cleaned.push_str(text.get(from..attribute.name.span.start as usize)?);
-            let (name, end) = (&attribute.name.text, attribute.value.span.end as usize);
+        let (mut cleaned, mut from, mut follows_secret) = (String::new(), 0, false);
+        for attribute in &body.attributes {
+            let (name, is_secret) = (&attribute.name.text, self.catches(&attribute.name.text));
+            let (start, end) = (attribute.name.span.start as usize, attribute.value.span.end as usize);
+            self.comments(path, text.get(from..start)?, follows_secret || is_secret, &mut cleaned);
+            (from, follows_secret) = (end, is_secret);
+            if !is_secret {
+                cleaned.push_str(text.get(start..end)?);
+                continue;
+            }
             cleaned.push_str(&if text.get(attribute.value.span.start as usize..)?.starts_with(['"', '<']) {
                 format!("{name} = {STAND_IN}\n")
             } else {
@@ -150,7 +156,27 @@ impl Sieve {
             });
             from = text.len() - text.get(end..)?.trim_start_matches(['\r', '\n']).len();
         }
-        Some(cleaned + text.get(from..)?)
+        self.comments(path, text.get(from..)?, follows_secret, &mut cleaned);
+        Some(cleaned)
+    }
+
+    /// Copies what stands between two assignments, unless it may hold an earlier value. It goes whole, since there is
+    /// no telling where a value in a comment ends.
+    fn comments(&mut self, path: &str, between: &str, is_beside_secret: bool, cleaned: &mut String) {
+        let has_words = between.contains(char::is_alphanumeric);
+        if !(has_words && is_beside_secret || self.is_named_in(between)) {
+            return cleaned.push_str(between);
+        }
+        self.left_out.insert(format!("comments in {path}"));
+        if !cleaned.is_empty() && !cleaned.ends_with('\n') {
+            cleaned.push('\n');
+        }
+        cleaned.push_str("# A comment was left out of the link.\n");
+    }
+
+    fn is_named_in(&self, comment: &str) -> bool {
+        let mut words = comment.split(|each: char| !each.is_alphanumeric() && each != '_' && each != '-');
+        words.any(|word| self.names.contains(word))
     }
 
     fn json(&mut self, text: &str) -> Option<String> {
@@ -158,6 +184,11 @@ impl Sieve {
             serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()?;
         let (stand_in, mut is_changed) = (serde_json::from_str(STAND_IN).ok()?, false);
         values.retain(|name, value| {
+            // JSON syntax has this key for comments.
+            if name == "//" && self.is_named_in(value.get()) {
+                is_changed = true;
+                return false;
+            }
             if !self.catches(name) {
                 return true;
             }

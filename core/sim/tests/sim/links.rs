@@ -111,3 +111,24 @@ fn the_hash_of_an_ephemeral_value_is_left_out_too() {
     assert_eq!(one.1, other.1);
     assert!(is_same_world(&other.0, &one.1) && !is_same_world(&other.0, &one.0));
 }
+
+#[test]
+fn an_ephemeral_value_in_a_comment_is_left_out() {
+    for comment in [
+        "# token = \"canary\"",
+        "//token=\"canary\"\r",
+        "/* token = \"canary\" */",
+        "# token = <<E\n# canary\n\n# E",
+        "token = \"new\" # was canary",
+        "# was canary\ntoken = \"new\"",
+    ] {
+        let file = format!("# On tokens, kept\na = (\"kept\")\nh = <<E\nkept\nE\n{comment}\nb = \"kept\"\n");
+        let json = r#"{"//": "token = canary"}"#;
+        let files = [("main.tf", DECLARATION), ("a.tfvars", &file), ("b.tfvars", comment), ("c.tfvars.json", json)];
+        let got = received(&link(&files));
+        let all = format!("{got:#?}");
+        assert!(!all.contains("canary") && all.matches("kept").count() == 4, "{all}");
+        let source = yuba_lang::Source::new("a.tfvars", got.files["a.tfvars"].as_str());
+        assert!(!yuba_lang::syntax::parse_file(&source).1.has_errors(), "{all}");
+    }
+}

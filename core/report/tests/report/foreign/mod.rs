@@ -125,3 +125,23 @@ fn no_part_of_the_wrong_type_causes_a_panic() {
     };
     assert!((1..200).contains(&(0..200).filter(is_read).count()));
 }
+
+#[test]
+fn a_text_that_contains_an_old_or_new_secret_is_hidden() {
+    let update = |name: &str, [before, after]: [Value; 2], marks: Value| {
+        let change = json!({"actions": ["update"], "before": {"input": before}, "after": {"input": after},
+            "before_sensitive": {"input": marks}, "after_sensitive": {"input": marks}});
+        json!({"address": format!("terraform_data.{name}"), "mode": "managed", "type": "terraform_data",
+            "name": name, "change": change})
+    };
+    let changes = [
+        update("a", [json!(["canary-old", "canary-older", "short"]), json!(["canary\"<new"])], json!(true)),
+        update("old", [json!("é://u:canary-oldest@h"), Value::Null], json!(false)),
+        update("new", [Value::Null, json!("u:canary\"<new")], json!(false)),
+        update("encoded", [Value::Null, json!(r#"{"pw":"canary\"\u003cnew"}"#)], json!(false)),
+        update("plain", [json!("a shortcut"), json!("a detour")], json!(false)),
+    ];
+    let plan = json!({"format_version": "1.2", "planned_values": {}, "resource_changes": changes});
+    let view = serde_json::to_string(&viewed(&plan.to_string())).unwrap();
+    assert!(!view.contains("canary") && view.contains("a shortcut"), "{view}");
+}
