@@ -230,3 +230,32 @@ visit("a real plan is a graph and a diff without its secrets, and is neither sav
     assert.equal(await yuba.text(), before);
   }
 });
+
+visit("replaced work survives further replacements and a reload, until it is forgotten", async (yuba) => {
+  await yuba.open(SMALL);
+  await yuba.write("# precious");
+  for (const name of ["one", "two"]) {
+    await drop(yuba, await written({ [`${name}/main.tf`]: `# ${name}` }));
+    await yuba.page.getByText(`Opened ${name}`).waitFor();
+    await yuba.settled();
+  }
+  await yuba.button("Start empty").click();
+  await yuba.write("# three");
+  await yuba.button("Reset").click();
+  await yuba.page.getByText("Reset to the start").waitFor();
+  for (const [cause, text] of [
+    ["opening one", "# precious"],
+    ["opening two", "# one"],
+    ["Start empty", "# two"],
+    ["Reset", "# three"],
+  ]) {
+    await yuba.open(SMALL);
+    await yuba.button("More").click();
+    await yuba.page.getByRole("button", { name: `Your work before ${cause}` }).click();
+    await yuba.code.getByText(text).waitFor();
+  }
+  assert.match(await stored(yuba), /precious/);
+  await yuba.button("Forget earlier work").click();
+  assert.doesNotMatch(await stored(yuba), /precious/);
+  assert.match(await stored(yuba), /# three/);
+});

@@ -204,3 +204,22 @@ visit(
   },
   { viewport: { width: 600, height: 700 } },
 );
+
+visit("an embed in a column of text shows its open file, a dozen lines, and the timeline if asked", async (yuba) => {
+  await changeTheRange(yuba);
+  await share(yuba);
+  await yuba.page.getByText("Embed in a page").click();
+  await yuba.page.getByRole("checkbox", { name: "Timeline" }).check();
+  site.extras.set("column.html", `<!doctype html>${await yuba.page.getByLabel("HTML", { exact: true }).inputValue()}`);
+  await yuba.page.setViewportSize({ width: 800, height: 1000 });
+  await yuba.page.goto(`${yuba.url}column.html`);
+  const frame = yuba.page.frameLocator("iframe");
+  await frame.locator("[data-freshness=current]").first().waitFor();
+  await frame.getByRole("region", { name: "Timeline" }).waitFor();
+  const box = (selector) => frame.locator(selector).first().boundingBox();
+  const [list, tab, code, line] = await Promise.all(
+    [".files", ".file[aria-current]", ".cm-scroller", ".cm-line"].map(box),
+  );
+  assert.ok(tab.y >= list.y && tab.y + tab.height <= list.y + list.height);
+  assert.ok(code.height >= 12 * line.height, `${code.height / line.height} lines`);
+});

@@ -37,7 +37,7 @@ export async function compareUpstreams(yuba) {
   await yuba.button("Change the range").click();
   await show(yuba, "Plan");
   await yuba.plan.getByRole("group", { name: "Pinned", exact: true }).getByText("2 to destroy").waitFor();
-  await yuba.plan.locator(".gist", { hasText: /\d+ added/ }).waitFor();
+  await yuba.plan.locator(".gist", { hasText: /\d+ only in Current/ }).waitFor();
 }
 
 /** To the middle of the example's first apply. */
@@ -124,6 +124,12 @@ export const TOURS = {
     await look("variables and console");
   },
 
+  async "replaced work"(yuba, look) {
+    await changeTheRange(yuba);
+    await yuba.button("Start empty").click();
+    await yuba.button("More").click();
+    await look("replaced work");
+  },
   async "sharing and embedding"(yuba, look) {
     await changeTheRange(yuba);
     const { hash } = new URL(await share(yuba));

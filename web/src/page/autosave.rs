@@ -9,6 +9,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{Storage, StorageEvent};
 use yew::Callback;
 
+use super::replaced::{Label, Replaced};
 use crate::Project;
 
 /// Raise it when a saved [`Project`] would no longer be read as it was meant.
@@ -20,6 +21,12 @@ struct Saved<P> {
     project: P,
 }
 
+#[derive(Serialize, Deserialize)]
+struct SavedReplaced<R> {
+    version: u32,
+    replaced: R,
+}
+
 pub struct Autosave {
     key: String,
     storage: fn() -> Option<Storage>,
@@ -27,6 +34,8 @@ pub struct Autosave {
     seen: RefCell<Option<String>>,
     /// Another tab's work, which this tab had not seen when it saved.
     displaced: Cell<Option<Project>>,
+    /// Of the replaced work as last read or written, so that drawing the menu parses nothing.
+    labels: RefCell<Vec<Label>>,
     _other_tabs: EventListener,
 }
 
@@ -60,19 +69,59 @@ impl Autosave {
                 on_saved_elsewhere.emit(project);
             }
         });
-        let autosave =
-            Autosave { key, storage, seen: RefCell::default(), displaced: Cell::default(), _other_tabs: other_tabs };
+        let autosave = Autosave {
+            key,
+            storage,
+            seen: RefCell::default(),
+            displaced: Cell::default(),
+            labels: RefCell::default(),
+            _other_tabs: other_tabs,
+        };
         autosave.catch_up();
         autosave
     }
 
-    fn stored(&self) -> Option<String> {
+    pub fn stored(&self) -> Option<String> {
         (self.storage)()?.get_item(&self.key).ok()?
     }
 
     /// This tab now shows what the slot holds.
     pub fn catch_up(&self) {
         self.seen.replace(self.stored());
+        self.replaced();
+    }
+
+    /// Newest first. What cannot be read is set aside.
+    pub fn replaced(&self) -> Vec<Replaced> {
+        let key = format!("{}:replaced", self.key);
+        let read = |storage: Storage| {
+            let text = storage.get_item(&key).ok()??;
+            let saved = serde_json::from_str::<SavedReplaced<Vec<Replaced>>>(&text).ok();
+            let saved = saved.filter(|saved| saved.version == VERSION);
+            if saved.is_none() {
+                storage.set_item(&format!("{key}:unreadable"), &text).and_then(|()| storage.remove_item(&key)).ok();
+            }
+            Some(saved?.replaced)
+        };
+        let replaced = (self.storage)().and_then(read).unwrap_or_default();
+        self.labels.replace(replaced.iter().map(|each| each.label.clone()).collect());
+        replaced
+    }
+
+    /// Whether it worked. If not, what was kept before is still there.
+    pub fn save_replaced(&self, replaced: &[Replaced]) -> bool {
+        let (Some(storage), key) = ((self.storage)(), format!("{}:replaced", self.key)) else { return false };
+        let Ok(text) = serde_json::to_string(&SavedReplaced { version: VERSION, replaced }) else { return false };
+        let is_saved =
+            if replaced.is_empty() { storage.remove_item(&key) } else { storage.set_item(&key, &text) }.is_ok();
+        if is_saved {
+            self.labels.replace(replaced.iter().map(|each| each.label.clone()).collect());
+        }
+        is_saved
+    }
+
+    pub fn labels(&self) -> Vec<Label> {
+        self.labels.borrow().clone()
     }
 
     pub fn take_displaced(&self) -> Option<Project> {

@@ -66,6 +66,7 @@ impl App {
     pub(super) fn undo(&mut self) {
         if let Some(project) = self.undo.take() {
             self.notice = None;
+            self.release_replaced(&project);
             self.adopt(project);
             self.save();
         }

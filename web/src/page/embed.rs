@@ -20,8 +20,8 @@ pub(super) struct Embed {
 }
 
 /// What asks for these panes, without the `?`.
-pub(super) fn query(panes: &[Pane]) -> String {
-    format!("embed={}", names(panes).join(","))
+pub(super) fn query(panes: &[Pane], has_timeline: bool) -> String {
+    format!("embed={}{}", names(panes).join(","), if has_timeline { ",timeline" } else { "" })
 }
 
 fn names(panes: &[Pane]) -> Vec<String> {

@@ -75,6 +75,7 @@ impl App {
                         title="Start again with one empty file and an empty cloud">{ "Start empty" }</button>
                     <button disabled={!can_reset} onclick={link.callback(|_| Message::Reset)}
                         title="Go back to the scenario's own files, cloud and statefiles">{ "Reset" }</button>
+                    { self.replaced_entries(link) }
                 </More>
             </header>
         }
@@ -119,7 +120,7 @@ impl App {
                         is_opening={self.stage == Stage::Opening}
                         send={link.callback(|message: Message| message)}
                     />
-                    <GraphPane lit={self.lit()} overlay={past.and_then(|at| at.overlay.clone())}
+                    <GraphPane lit={self.lit()} is_past={past.is_some()} overlay={past.and_then(|at| at.overlay.clone())}
                         planned={planned.clone()} {freshness} selection={self.selected()} {on_select} />
                     <ContextProvider<Asking> context={self.asking(link)}>
                         <PlanPane
@@ -157,6 +158,7 @@ impl App {
         });
         let question = "What would a new range for the network replace?";
         let (headline, text) = match intact {
+            _ if self.past().is_some() => ("An earlier moment. ", "Choose Now on the timeline to return to your work."),
             Some(planned) if planned.stack.comparison.is_some() => {
                 ("Each statefile planned alone. ", "Choose Planned to see what today's tools leave out.")
             }

@@ -25,6 +25,9 @@ pub enum Message {
     Reset,
     StartEmpty,
     Undo,
+    /// The work that was replaced at this time.
+    BringBack(u64),
+    ForgetReplaced,
     FollowHint,
     Dismiss,
     OpenFile(String),

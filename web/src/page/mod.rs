@@ -25,6 +25,7 @@ mod plan;
 mod planner;
 mod planning;
 mod proposals;
+mod replaced;
 mod safety;
 mod share;
 mod source;

@@ -68,8 +68,7 @@ impl App {
         if *self.project != Project::default() {
             let start = if self.is_from_link() { "what the link holds" } else { "the start of the scenario" };
             self.tell(format!("Reset to {start}."));
-            self.undo = Some(self.project.clone());
-            self.source.iter().for_each(|(_, autosave)| autosave.clear());
+            self.keep_replaced("Reset");
         }
         if !problems.is_empty() {
             self.notice = Some(Notice::error("A step of this scenario failed.", problems));
@@ -88,7 +87,7 @@ impl App {
 
     pub(super) fn start_empty(&mut self) {
         self.tell("This is an empty project, with an empty cloud.");
-        self.undo = Some(self.project.clone());
+        self.keep_replaced("Start empty");
         (self.latest, self.last_good, self.selection, self.pane) = (None, None, None, Pane::Editor);
         self.adopt(Rc::new(Project { files: [("main.tf".into(), String::new())].into(), ..Project::default() }));
         self.reveal = Some(Rc::new(Reveal(0..0)));

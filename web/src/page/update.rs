@@ -34,6 +34,8 @@ impl App {
             Message::Binding(message) => self.handle_binding(message),
             Message::Reset => self.open(link),
             Message::StartEmpty => self.start_empty(),
+            Message::BringBack(time) => self.bring_back(time),
+            Message::ForgetReplaced => self.forget_replaced(),
             Message::Undo => self.undo(),
             Message::FollowHint => self.follow_hint(link),
             Message::Dismiss => (self.notice, self.undo) = (None, None),

@@ -31,6 +31,11 @@ enum Task {
 #[component]
 pub fn Files(Props { project, open_file, planned, is_read_only, send }: &Props) -> Html {
     let task = use_state(|| None::<Task>);
+    let list = use_node_ref();
+    use_effect_with(open_file.clone(), {
+        let list = list.clone();
+        move |_| _ = show_open_file(&list)
+    });
     let begin = |next: Task| {
         let task = task.clone();
         Callback::from(move |_| task.set(Some(next.clone())))
@@ -87,12 +92,24 @@ pub fn Files(Props { project, open_file, planned, is_read_only, send }: &Props) 
                         onclick={begin(Task::Change(open_file.clone()))}>{ "Rename or delete" }</button>
                 }
             </header>
-            <ul class="files" aria-label="Files">{ for project.folders().into_iter().map(folder) }</ul>
+            <ul class="files" ref={list} aria-label="Files">{ for project.folders().into_iter().map(folder) }</ul>
             if let Some(task) = (*task).clone().filter(|_| !is_read_only) {
                 <PathForm {task} project={project.clone()} {on_done} />
             }
         </>
     }
+}
+
+/// Scrolls the list alone: `scrollIntoView` would also move a page that embeds this one.
+fn show_open_file(list: &NodeRef) -> Option<()> {
+    let list = list.cast::<web_sys::Element>()?;
+    let tab = list.query_selector("[aria-current]").ok()??.get_bounding_client_rect();
+    let frame = list.get_bounding_client_rect();
+    if tab.top() < frame.top() || tab.bottom() > frame.bottom() {
+        let off_centre = (tab.top() + tab.bottom() - frame.top() - frame.bottom()) / 2.0;
+        list.set_scroll_top(list.scroll_top() + off_centre as i32);
+    }
+    Some(())
 }
 
 #[derive(Properties, PartialEq)]

@@ -134,7 +134,8 @@ impl App {
             Transferred::Adopted { project, statefiles, objects, refused } => {
                 let text = report::opened(&name, [project.files.len(), statefiles, objects], &skipped, &refused);
                 self.notice = Some(Notice { is_error: !refused.is_empty(), text, problems: Vec::new() });
-                (self.import, self.undo) = (Import::default(), Some(self.project.clone()));
+                self.import = Import::default();
+                self.keep_replaced(&format!("opening {name}"));
                 (self.latest, self.last_good, self.selection) = (None, None, None);
                 let mains = project.files.keys().filter(|path| crate::project::split(path).1 == "main.tf");
                 self.open_file = mains.min_by_key(|path| path.matches('/').count()).cloned();

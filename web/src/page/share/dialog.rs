@@ -81,13 +81,21 @@ fn Embedding(EmbeddingProps { link }: &EmbeddingProps) -> Html {
         let disabled = checked && chosen.len() == 1;
         html! { <label><input type="checkbox" {checked} {disabled} {onchange} />{ name }</label> }
     };
+    let has_timeline = use_state(|| false);
+    let on_timeline = {
+        let has_timeline = has_timeline.clone();
+        move |_| has_timeline.set(!*has_timeline)
+    };
     // In a column of text, three panes take two rows.
-    let height = if chosen.len() == PANES.len() { 760 } else { 560 };
-    let source = link.embedding(&chosen).replace('&', "&amp;");
+    let height = if chosen.len() == PANES.len() { 880 } else { 560 } + if *has_timeline { 60 } else { 0 };
+    let source = link.embedding(&chosen, *has_timeline).replace('&', "&amp;");
     html! {
         <details>
             <summary>{ "Embed in a page" }</summary>
-            <div class="embedded-panes" role="group" aria-label="Panes to show">{ for PANES.map(choice) }</div>
+            <div class="embedded-panes" role="group" aria-label="Panes to show">
+                { for PANES.map(choice) }
+                <label><input type="checkbox" checked={*has_timeline} onchange={on_timeline} />{ "Timeline" }</label>
+            </div>
             <Copyable name="HTML"
                 text={format!(r#"<iframe title="Yuba" width="100%" height="{height}" src="{source}"></iframe>"#)} />
         </details>

@@ -32,8 +32,8 @@ impl Link {
         format!("{}#{}", page_address(), self.0.fragment)
     }
 
-    pub fn embedding(&self, panes: &[Pane]) -> String {
-        format!("{}?{}#{}", page_address(), super::embed::query(panes), self.0.fragment)
+    pub fn embedding(&self, panes: &[Pane], has_timeline: bool) -> String {
+        format!("{}?{}#{}", page_address(), super::embed::query(panes, has_timeline), self.0.fragment)
     }
 }
 
