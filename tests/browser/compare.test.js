@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { visit } from "./suite.js";
+import { compareUpstreams } from "./views.js";
 
 const gist = (yuba, text) => yuba.plan.locator(".gist", { hasText: text }).waitFor();
 const side = (yuba, name) => yuba.plan.getByRole("group", { name, exact: true });
@@ -11,6 +12,19 @@ const config = (resources) =>
   Object.entries(resources)
     .map(([name, body]) => `resource "aws_vpc" "${name}" {\n${body}\n}\n`)
     .join("");
+
+visit(
+  "outputs are counted apart, and on a phone a badge leaves the diff its width",
+  async (yuba) => {
+    await compareUpstreams(yuba);
+    await gist(yuba, "Resources: 2 only in Current, 2 the same. Outputs: 1 only in Current, 2 the same.");
+    const pair = yuba.plan.locator(".pair").first();
+    const [heading, badge] = [await pair.locator("summary").boundingBox(), await pair.locator(".badge").boundingBox()];
+    assert.ok(badge.y + badge.height <= heading.y + heading.height);
+    assert.equal((await pair.locator(".sides").boundingBox()).width, heading.width);
+  },
+  { viewport: { width: 390, height: 800 } },
+);
 
 visit("an edit shows what is added, gone, and has another action or other values", async (yuba) => {
   await yuba.open();
@@ -25,7 +39,10 @@ visit("an edit shows what is added, gone, and has another action or other values
   await gist(yuba, "The two plans make the same changes.");
 
   await yuba.write(config({ same: first, arrives: first, varies: 'cidr_block = "10.2.0.0/16"' }));
-  await gist(yuba, "Changes: 1 only in Current, 1 only in Pinned, 1 with another action, 1 with other values, 1 the same.");
+  await gist(
+    yuba,
+    "Resources: 1 only in Current, 1 only in Pinned, 1 with another action, 1 with other values, 1 the same.",
+  );
   assert.deepEqual(await rows(yuba, "only in Current"), ["aws_vpc.arrives"]);
   assert.deepEqual(await rows(yuba, "only in Pinned"), ["aws_vpc.leaves"]);
   assert.deepEqual(await rows(yuba, "other action"), ["aws_vpc.old"]);
@@ -64,7 +81,7 @@ visit(
 visit("a proposal is compared with OpenTofu, which refuses it", async (yuba) => {
   await yuba.page.goto(`${yuba.url}?scenario=examples/ignore-drift.case&pin-proposals=none`);
   await gist(yuba, "Only the pinned plan fails");
-  assert.match(await side(yuba, "Pinned").innerText(), /Proposals: none[^]*ignore_drift/);
+  assert.match(await side(yuba, "Pinned").innerText(), /Proposals: none.*ignore_drift/s);
   assert.match(await side(yuba, "Current").innerText(), /Proposals: all/);
 });
 

@@ -87,7 +87,7 @@ visit("hover shows values as text, origins and facts, and no secret", async (yub
   const card = yuba.editor.locator(".help-card");
   for (const [code, shown] of [
     ["local.markup", '"<img src=x>"'],
-    ["aws_vpc.main.id", "Waits for aws_vpc.main.id"],
+    ["aws_vpc.main.id", /^aws_vpc.main.id string\(known after apply\)Gets its value at apply.$/],
     ["cidr_block", "forces replacement"],
     ["var.password", "(sensitive value)"],
     ["nonsensitive", "nonsensitive("],
@@ -132,6 +132,7 @@ visit("the console evaluates planned values, within limits, and keeps a history"
   await evaluate(yuba, "cidrsubnet(aws_vpc.main.cidr_block, 8, var.size)", '"10.0.2.0/24"');
   await evaluate(yuba, "upper(var.password)", "(sensitive value)");
   await evaluate(yuba, "nonsensitive(var.password)", /nonsensitive.*\(sensitive value\)/);
+  await evaluate(yuba, "type(var.size)", /\)numbera type$/);
   await evaluate(yuba, "var.sise", "Did you mean");
   await evaluate(yuba, "range(1e9)", "1024");
   await yuba.page.keyboard.press("ArrowUp");
@@ -160,9 +161,10 @@ visit("the console reads the chosen unit", async (yuba) => {
   await yuba.editor.locator("summary", { hasText: "Console" }).click();
   await evaluate(yuba, "aws_vpc.main.id", '"vpc-');
   await yuba.button("Change the range").click();
-  await evaluate(yuba, "aws_vpc.main.id", "waits for aws_vpc.main.id");
+  await evaluate(yuba, "aws_vpc.main.id", "gets its value at apply");
+  await evaluate(yuba, "upper(aws_vpc.main.id)", "waits for aws_vpc.main.id");
   await yuba.editor.getByLabel("Console unit").selectOption("database");
-  await evaluate(yuba, "var.vpc_id", /var.vpc_id.*waits for/);
+  await evaluate(yuba, "var.vpc_id", /var.vpc_id.*gets its value at apply/);
   await evaluate(yuba, "var.password", "(ephemeral value)");
 });
 
@@ -187,7 +189,8 @@ visit("the form shows a variable's type, description and refusal", async (yuba) 
   await open(yuba);
   await yuba.editor.locator("summary", { hasText: "Variables" }).click();
   const form = yuba.editor.locator(".variables");
-  await form.getByText("number · How <b>many</b>").waitFor();
+  await form.getByText("number · How <b>many</b> · default 2").waitFor();
+  assert.doesNotMatch(await form.innerHTML(), /hunter2/);
   assert.equal(await form.getByLabel("password", { exact: true }).getAttribute("type"), "password");
   for (const [value, refusal] of [
     ["12", /At most nine/],
@@ -226,6 +229,7 @@ resource "aws_ssm_parameter" "token" {
   await yuba.open("secrets.case");
   for (const name of ["Variables", "Console"]) await yuba.editor.locator("summary", { hasText: name }).click();
   assert.equal(await yuba.editor.getByLabel("token", { exact: true }).getAttribute("type"), "password");
+  assert.doesNotMatch(await yuba.editor.locator(".variables").innerHTML(), /hunter2/);
   await yuba.editor.getByLabel("Console unit").selectOption("down");
   for (const text of ["var.key", "var.token", "terraform_data.copy", "terraform_data.copy.output"]) {
     await evaluate(yuba, text, `> ${text}`);

@@ -67,7 +67,28 @@ visit("modules fold and unfold, a level at a time, and what is hidden is counted
   await yuba.button("Fold all").click();
   assert.equal((await yuba.nodes()).length, 10);
   await yuba.graph.getByLabel("Find in the graph").fill("volume");
+  assert.equal(await tally(yuba), "52 of 64 blocks hidden by the filter.");
+  await yuba.button("Fold all").click();
   assert.equal(await tally(yuba), "64 of 64 blocks hidden: 12 in 6 modules, 52 by the filter.");
+});
+
+visit("a search unfolds its matches, and the folds come back after it", async (yuba) => {
+  await open(yuba);
+  await yuba.button("Fold all").click();
+  await node(yuba, "module.web").click();
+  const [before, find] = [await addresses(yuba), yuba.graph.getByLabel("Find in the graph")];
+  await find.fill('"west" server[2]');
+  assert.deepEqual(await addresses(yuba), ["module.edge.terraform_data.server"]);
+  await find.fill("");
+  assert.deepEqual(await addresses(yuba), before);
+});
+
+visit("a node names each action of its instances", async (yuba) => {
+  const block = (inputs) =>
+    `resource "terraform_data" "c" {\ncount = ${inputs.length}\ninput = [${inputs}][count.index]\n}\n`;
+  await write(yuba, `${block([1, 2, 3])}-- $ apply --\n`);
+  await yuba.write(block([1, 5]));
+  await node(yuba, "terraform_data.c").getByText("- destroy 1, ~ update 1, unchanged 1", { exact: true }).waitFor();
 });
 
 visit("search looks inside modules and at instances, and the action narrows it", async (yuba) => {

@@ -54,6 +54,25 @@ visit("an apply is stepped through, unknowns become values, and no node moves", 
   assert.match(await press(yuba, "ArrowRight"), /^Now/);
 });
 
+visit("the past does not speak of the present, and values lie inside their nodes", async (yuba) => {
+  await yuba.open();
+  await yuba.button("Change the range").click();
+  await yuba.graph.locator(".node.replace").first().waitFor();
+  await yuba.apply();
+  const present = yuba.page.getByText(/all applied|^Applied: /).and(yuba.page.locator(".guide *, .notice *"));
+  await present.nth(1).waitFor();
+  await stepTo(yuba, /Done: 4 added/, "ArrowLeft");
+  assert.equal(await present.count(), 0);
+  const boxes = (await places(yuba)).map((box) => JSON.parse(box));
+  const labels = await yuba.graph
+    .locator(".edge-value")
+    .evaluateAll((all) => all.map((label) => label.getBoundingClientRect().toJSON()));
+  const holds = (a, b) => a.left <= b.left && b.right <= a.right && a.top <= b.top && b.bottom <= a.bottom;
+  assert.ok(labels.length > 0 && labels.every((label) => boxes.some((box) => holds(box, label))));
+  await yuba.button("Now").click();
+  await yuba.page.getByText("all applied").waitFor();
+});
+
 visit("a failed operation shows, what it feeds stays unknown, and a secret stays hidden", async (yuba) => {
   await yuba.open("scenarios/timeline.case");
   assert.match(await press(yuba, "Home"), /Step 1 of 3 sim fail aws_subnet\.a/);

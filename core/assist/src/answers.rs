@@ -172,7 +172,7 @@ impl<'a> Assistant<'a> {
     pub async fn evaluate(self, unit: &str, text: &str) -> Evaluated {
         let found = self.find(Within::Unit(unit.into()), &[], text).await;
         let (found, is_stale) = found.ok_or_else(|| values::errors(Default::default()))?;
-        found.value.map(|value| values::show(&value, is_stale)).map_err(values::errors)
+        found.value.map(|value| values::answer(text, &value, is_stale)).map_err(values::errors)
     }
 }
 

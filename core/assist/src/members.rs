@@ -11,6 +11,8 @@ use crate::providers::mode_of;
 use crate::{Item, Kind, grammar};
 
 pub const READ_ONLY: &str = "read-only";
+/// The facts that say whether to set an argument, and so mean nothing where it is read.
+pub const ABOUT_SETTING: [&str; 3] = ["required", "optional", "computed if unset"];
 
 /// The attributes and blocks at `path` in a type, with the required ones first.
 pub fn of_model(model: &Model, path: &[&str]) -> Vec<Item> {

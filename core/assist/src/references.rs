@@ -4,7 +4,7 @@ use yuba_lang::syntax::Block;
 
 use crate::answers::Site;
 use crate::folder::{label, written};
-use crate::members::of_model;
+use crate::members::{ABOUT_SETTING, of_model};
 use crate::{Item, Kind};
 
 fn values(names: &[(&str, &str)]) -> Vec<Item> {
@@ -66,7 +66,8 @@ impl Site<'_> {
             [ty, name, ref path @ ..] => {
                 let Some(block) = typed(ty).find(|block| label(block, 1) == name) else { return Vec::new() };
                 let items = self.model(kind, ty).await.map(|model| of_model(&model, path)).unwrap_or_default();
-                let read = |item: Item| {
+                let read = |mut item: Item| {
+                    item.facts.retain(|fact| !ABOUT_SETTING.contains(&fact.as_str()));
                     let set = block.body.attribute(&item.name).filter(|_| path.is_empty());
                     Item { kind: Kind::Value, definition: set.map(|set| set.name.span.clone()), ..item }
                 };

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use yuba_engine::config::Module;
 use yuba_engine::{Conceal, Inspected, MemoryFiles, PlanOptions, stack};
 use yuba_lang::eval::Bindings;
-use yuba_lang::syntax::{ExprKind, parse_expression};
+use yuba_lang::syntax::{Expr, ExprKind, parse_expression};
 use yuba_lang::{Diagnostic, Diagnostics, Folder, Source, evaluate};
 use yuba_report::view::{self, DiagnosticView, Secrets};
 use yuba_sim::Sandbox;
@@ -111,9 +111,7 @@ fn value_of(text: &str, bindings: &[(String, String)], scope: Inspected) -> Resu
         names.extend(value.ok().map(|value| (name.as_str().into(), value)));
     }
     let (expr, scope) = (parse(text)?, Bindings { parent: &scope, names: &names });
-    if let ExprKind::Call(call) = &expr.kind
-        && let ("type", [argument]) = (call.name.text.as_str(), call.arguments.as_slice())
-    {
+    if let Some(argument) = type_argument(&expr) {
         let value = evaluate(argument, &scope)?;
         let is_secret = value.deep_marks().hides_content();
         return Ok(Value::string(if is_secret { vague_type(&value) } else { value.ty().to_string() }));
@@ -121,17 +119,39 @@ fn value_of(text: &str, bindings: &[(String, String)], scope: Inspected) -> Resu
     evaluate(&expr, &scope)
 }
 
+/// The `x` of `type(x)`.
+fn type_argument(expr: &Expr) -> Option<&Expr> {
+    let ExprKind::Call(call) = &expr.kind else { return None };
+    match (call.name.text.as_str(), call.arguments.as_slice()) {
+        ("type", [argument]) => Some(argument),
+        _ => None,
+    }
+}
+
+/// The console's answer to `text`. A type is shown as it is written, not as a string.
+pub(crate) fn answer(text: &str, value: &Value, is_stale: bool) -> Shown {
+    let is_type = parse_expression(&Source::new("<console>", text)).is_ok_and(|expr| type_argument(&expr).is_some());
+    match value.as_str().filter(|_| is_type) {
+        Some(name) => Shown { text: cut(name.to_string()), ty: "a type".into(), origins: Vec::new(), is_stale },
+        None => show(value, is_stale),
+    }
+}
+
 /// The names in an object's type may be part of a secret.
 fn vague_type(value: &Value) -> String {
     value.ty().friendly_name().to_string()
 }
 
-pub(crate) fn show(value: &Value, is_stale: bool) -> Shown {
-    let mut text = view::value(value);
+fn cut(mut text: String) -> String {
     if text.len() > MOST_BYTES {
         text.truncate(text.floor_char_boundary(MOST_BYTES));
         text.push_str("\n… (cut short)");
     }
+    text
+}
+
+pub(crate) fn show(value: &Value, is_stale: bool) -> Shown {
+    let text = cut(view::value(value));
     let is_secret = value.deep_marks().hides_content();
     let ty = if is_secret { vague_type(value) } else { type_name(&value.ty()) };
     let causes = value.origin();

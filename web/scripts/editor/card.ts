@@ -41,8 +41,10 @@ export function card({ item, title, value, instance }: Hover): HTMLElement {
   if (item.doc) made.append(element("p", "", ...prose(item.doc)));
   if (value) {
     made.append(element("pre", "", value.text));
+    const others = value.origins.filter((origin) => origin !== title && origin !== `${instance}.${title}`);
     const notes = [
-      value.origins.length > 0 && `Waits for ${value.origins.join(", ")}.`,
+      others.length > 0 && `Waits for ${others.join(", ")}.`,
+      others.length === 0 && value.origins.length > 0 && "Gets its value at apply.",
       instance && `In ${instance}.`,
       value.is_stale && "From the last good plan.",
     ].filter(Boolean);

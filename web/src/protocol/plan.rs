@@ -49,6 +49,8 @@ pub struct Variable {
     /// As declared. Empty when any type will do.
     pub ty: String,
     pub is_required: bool,
+    /// On one line each. Units may differ in theirs, and a secret has none here.
+    pub defaults: BTreeSet<String>,
     /// Why its value is refused.
     pub problems: BTreeSet<String>,
     /// The units that declare it.

@@ -93,6 +93,15 @@ fn refusals(unit: &UnitPlan, name: &str, declared: &yuba_engine::config::Variabl
     view::diagnostics(&errors, &Default::default()).into_iter().map(|error| error.detail).collect()
 }
 
+fn one_line(text: &str) -> String {
+    const MOST_CHARACTERS: usize = 80;
+    let text = Vec::from_iter(text.lines().map(str::trim)).join(" ");
+    match text.char_indices().nth(MOST_CHARACTERS) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text,
+    }
+}
+
 fn variables(plan: &StackPlan, unknown: &BTreeSet<String>) -> Vec<Variable> {
     let mut variables = BTreeMap::new();
     // Which of a blocked unit's variables come from upstream is not known.
@@ -115,6 +124,10 @@ fn variables(plan: &StackPlan, unknown: &BTreeSet<String>) -> Vec<Variable> {
             variable.is_secret |= declared.sensitive || declared.ephemeral;
             variable.is_secret |= feeders.has(0, yuba_engine::Named::Variable(name.clone()));
             variable.is_ephemeral |= declared.ephemeral;
+            variable.defaults.extend(declared.default.as_ref().map(|value| one_line(&view::value(value))));
+            if variable.is_secret {
+                variable.defaults.clear();
+            }
         }
     }
     let mut variables: Vec<Variable> = variables.into_values().collect();

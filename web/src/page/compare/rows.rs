@@ -118,22 +118,26 @@ pub fn errors(planned: &Planned) -> Vec<&DiagnosticView> {
     planned.stack.diagnostics.iter().filter(|problem| problem.is_error).collect()
 }
 
-/// The whole comparison in a line.
-pub fn summary(rows: &[Row], plans: [&Planned; 2]) -> String {
-    let count = |kind| rows.iter().filter(|row| row.difference() == kind).count();
+/// A sentence that counts the rows by how they differ, if there are any.
+fn tally(subject: &str, rows: &[&Row]) -> Option<String> {
     let kinds = [
         (Difference::Added, "only in Current"),
         (Difference::Gone, "only in Pinned"),
         (Difference::Action, "with another action"),
         (Difference::Values, "with other values"),
+        (Difference::Same, "the same"),
     ];
-    let parts =
-        kinds.iter().filter(|(kind, _)| count(*kind) > 0).map(|(kind, name)| format!("{} {name}", count(*kind)));
-    let changes = match (parts.collect::<Vec<_>>().join(", "), count(Difference::Same)) {
-        (parts, _) if parts.is_empty() => String::new(),
-        (parts, 0) => format!("Changes: {parts}."),
-        (parts, same) => format!("Changes: {parts}, {same} the same."),
-    };
+    let counts = kinds.map(|(kind, name)| (rows.iter().filter(|row| row.difference() == kind).count(), name));
+    let parts = counts.iter().filter(|(count, _)| *count > 0).map(|(count, name)| format!("{count} {name}"));
+    (!rows.is_empty()).then(|| format!("{subject}: {}.", Vec::from_iter(parts).join(", ")))
+}
+
+/// The whole comparison in a line.
+pub fn summary(rows: &[Row], plans: [&Planned; 2]) -> String {
+    let (outputs, resources): (Vec<_>, Vec<_>) = rows.iter().partition(|row| row.address.starts_with("output."));
+    let differs = rows.iter().any(|row| row.difference() != Difference::Same);
+    let tallies = [tally("Resources", &resources), tally("Outputs", &outputs)];
+    let changes = Vec::from_iter(tallies.into_iter().flatten().filter(|_| differs)).join(" ");
     match plans.map(|planned| errors(planned).len()) {
         [0, 0] if changes.is_empty() => "The two plans make the same changes.".into(),
         [0, 0] => changes,

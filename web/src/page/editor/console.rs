@@ -161,13 +161,18 @@ impl Component for Console {
 }
 
 fn entry(Entry { unit, text, outcome }: &Entry, names_unit: bool) -> Html {
+    let waiting = |origins: &[String]| match origins {
+        [] => None,
+        [only] if only == text.trim() => Some(" · gets its value at apply".into()),
+        _ => Some(format!(" · waits for {}", origins.join(", "))),
+    };
     let answer = match outcome {
         Ok(Ok(Shown { text, ty, origins, is_stale })) => html! {
             <>
                 <pre>{ text }</pre>
                 <small>
                     { ty }
-                    { for (!origins.is_empty()).then(|| format!(" · waits for {}", origins.join(", "))) }
+                    { for waiting(origins) }
                     { for is_stale.then_some(" · from the last good plan") }
                 </small>
             </>

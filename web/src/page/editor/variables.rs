@@ -57,7 +57,9 @@ fn field(variable: &Variable, project: &Project, send: &Callback<Message>) -> Ht
     let placeholder = is_unknown.then_some("Given at apply");
     let facts = [(variable.is_required, "required"), (variable.is_secret && !variable.is_ephemeral, "secret")];
     let facts = facts.into_iter().filter_map(|(holds, fact)| holds.then_some(fact));
-    let about = [variable.ty.as_str()].into_iter().chain(facts).chain([variable.description.as_str()]);
+    let defaults: Vec<String> = variable.defaults.iter().map(|value| format!("default {value}")).collect();
+    let facts = facts.chain([variable.description.as_str()]).chain(defaults.iter().map(String::as_str));
+    let about = [variable.ty.as_str()].into_iter().chain(facts);
     let about: Vec<&str> = about.filter(|part| !part.is_empty()).collect();
     let note = format!("about-variable-{}", variable.name);
     html! {

@@ -10,11 +10,14 @@ use super::face::Absence;
 use super::layout::Stretch;
 use super::paint::{Flow, Paint};
 use super::picture::Picture;
+use super::scene::Scene;
 
 /// How far apart known and unknown edges run where they share a slot.
 const UNKNOWN_OFFSET: f64 = 3.5;
 /// See `.edge-value` in graph.css.
 const VALUE_CHARACTER_WIDTH: f64 = 6.1;
+const VALUE_PADDING: f64 = 12.0;
+pub const VALUE_HEIGHT: f64 = 13.0;
 
 pub fn draw(picture: &Picture, paint: &Paint) -> Html {
     let scene = &picture.scene;
@@ -49,29 +52,40 @@ pub fn draw(picture: &Picture, paint: &Paint) -> Html {
         <>
             <defs>{ for ["arrow", "arrow-unknown", "arrow-lit"].map(arrowhead) }</defs>
             <g>{ for flows.iter().enumerate().map(edge) }</g>
-            <g>{ values(picture, &flows) }</g>
         </>
     }
 }
 
-/// Over each node, what it has received. No label is wider than its node, so none overlap.
-fn values(picture: &Picture, flows: &[Flow]) -> Html {
-    let (scene, mut received) = (&picture.scene, BTreeMap::<usize, BTreeSet<&str>>::new());
-    for (link, flow) in scene.links.iter().zip(flows) {
-        // A variable would only repeat the output that feeds it, and may lie right under its lane's name.
-        if scene.block(&scene.items[link.to]).is_none_or(|node| node.kind != NodeKind::Variable) {
-            flow.value.iter().for_each(|value| _ = received.entry(link.to).or_default().insert(value));
-        }
+/// The items that an unknown goes to. A variable would only repeat the output that feeds it.
+pub fn receivers(scene: &Scene) -> BTreeSet<usize> {
+    let unknown = scene.links.iter().filter(|link| link.edges.iter().any(|&id| scene.graph().edges[id].is_unknown));
+    let is_variable = |item: usize| scene.block(&scene.items[item]).is_some_and(|it| it.kind == NodeKind::Variable);
+    unknown.map(|link| link.to).filter(|&item| !is_variable(item)).collect()
+}
+
+/// What each node has received, on its last line, where no edge runs.
+pub fn values(picture: &Picture, paint: &Paint) -> Html {
+    let (scene, mut received) = (&picture.scene, BTreeMap::<usize, (BTreeSet<String>, bool)>::new());
+    for link in scene.links.iter().filter(|link| picture.receivers.contains(&link.to)) {
+        let (flow, (values, waits)) = (paint.flow(scene, link), received.entry(link.to).or_default());
+        values.extend(flow.value);
+        *waits |= flow.is_unknown;
     }
-    let label = |(node, values): (usize, BTreeSet<&str>)| {
-        let (area, whole) = (picture.layout.nodes[node], Vec::from_iter(values).join(", "));
-        let room = (area.width / VALUE_CHARACTER_WIDTH) as usize;
+    let label = |(node, (values, waits)): (usize, (BTreeSet<String>, bool))| {
+        let (area, is_empty) = (picture.layout.nodes[node], values.is_empty());
+        let whole = match (is_empty, waits) {
+            (true, true) => "← unknown".into(),
+            (true, false) => "← known".into(),
+            (false, _) => format!("← {}", Vec::from_iter(values).join(", ")),
+        };
+        let room = ((area.width - VALUE_PADDING) / VALUE_CHARACTER_WIDTH) as usize;
         let text: String = match whole.chars().count() > room {
             true => whole.chars().take(room.saturating_sub(1)).chain(['…']).collect(),
             false => whole.clone(),
         };
-        let [x, y] = [area.x + area.width / 2.0, area.y - 10.0].map(|number| format!("{number:.1}"));
-        html! { <text class="edge-value" {x} {y}>{ text }<title>{ whole }</title></text> }
+        let [x, y] = [area.x + area.width / 2.0, area.y + area.height - 7.0].map(|number| format!("{number:.1}"));
+        let class = classes!("edge-value", is_empty.then_some("none"));
+        html! { <text {class} {x} {y}>{ text }<title>{ whole }</title></text> }
     };
     received.into_iter().map(label).collect()
 }

@@ -63,7 +63,9 @@ impl Face {
         };
         let marked = |text: &str| format!("{} {text}", symbol(node.action)).trim_start().to_owned();
         let affected = node.instances.iter().filter(|(_, action)| *action == node.action).count();
+        let mixed = mixed_actions(node);
         let caption = match node.instances.len() {
+            _ if let Some(mixed) = &mixed => mixed.clone(),
             _ if absence == Some(Absence::Deferred) && !is_idle => format!("{}, some deferred", marked(fate)),
             _ if absence.is_some() => marked(fate),
             0 if node.kind == NodeKind::Resource => "no instances".into(),
@@ -72,6 +74,7 @@ impl Face {
             all => format!("{}, {affected} of {all}", marked(fate)),
         };
         let condition = node.disabled_by.as_ref().map(|text| text.split_whitespace().collect::<Vec<_>>().join(" "));
+        let fate = mixed.as_deref().unwrap_or(fate);
         let is_value = matches!(node.kind, NodeKind::Variable | NodeKind::Output);
         Face {
             label: if is_value { marked(&shortened(&node.address)) } else { shortened(&node.address) },
@@ -149,6 +152,21 @@ impl Face {
             is_last: node.kind == NodeKind::Output,
         }
     }
+}
+
+/// Each action with its count, if the instances change in more than one way.
+fn mixed_actions(node: &Node) -> Option<String> {
+    let counted_kind = |kind: &str| {
+        let mut actions = node.instances.iter().map(|(_, action)| *action).filter(|it| action_name(*it) == kind);
+        let first = actions.next()?;
+        Some(format!("{} {kind} {}", symbol(first), 1 + actions.count()).trim_start().to_owned())
+    };
+    let mut parts: Vec<String> = KINDS.into_iter().filter_map(counted_kind).collect();
+    (parts.len() > 1).then(|| {
+        parts.extend(counted_kind(action_name(Action::NoOp)));
+        parts.extend(node.is_deferred.then(|| "some deferred".into()));
+        parts.join(", ")
+    })
 }
 
 /// Keeps the end, which is what tells long addresses apart.

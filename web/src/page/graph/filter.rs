@@ -28,6 +28,10 @@ impl Filter {
         !self.words.is_empty() || self.show != Show::Everything
     }
 
+    pub fn words(&self) -> &[String] {
+        &self.words
+    }
+
     /// Differs between filters.
     pub fn key(&self) -> String {
         format!("{:?} {}", self.show, self.text)

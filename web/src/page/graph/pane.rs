@@ -31,6 +31,9 @@ pub(in crate::page) struct Props {
     pub lit: Rc<Lit>,
     #[prop_or_default]
     pub overlay: Option<Rc<Overlay>>,
+    /// In the past, nodes keep a line for the values that an apply sends them.
+    #[prop_or_default]
+    pub is_past: bool,
 }
 
 pub(in crate::page) struct GraphPane {
@@ -40,6 +43,8 @@ pub(in crate::page) struct GraphPane {
     /// Without a choice, a large graph shows its filter.
     shows_filter: Option<bool>,
     folds: Folds,
+    /// The folds to come back to after a search.
+    folds_before_search: Option<Folds>,
     is_list: bool,
     scene: Rc<Scene>,
     /// `None` for a list.
@@ -57,12 +62,25 @@ impl GraphPane {
         self.filter.is_on() || self.shows_filter.unwrap_or(planned.stack.graph.nodes.len() > COMFORTABLE)
     }
 
-    fn compose(&mut self, Props { planned, lit, .. }: &Props) {
+    fn compose(&mut self, Props { planned, lit, is_past, .. }: &Props) {
         let (planned, limit) = (planned.clone().unwrap_or_default(), if self.is_list { usize::MAX } else { MAX_NODES });
         let trim = TRIM_HEIGHT + if self.has_filter(&planned) { FILTER_HEIGHT } else { 0.0 };
         let room = (self.room.0.max(MIN_ROOM), (self.room.1 - trim).max(MIN_ROOM));
         self.scene = Rc::new(Scene::of(&planned, &self.filter, &self.folds, lit, limit));
-        self.picture = (!self.is_list).then(|| Rc::new(Picture::of(self.scene.clone(), room)));
+        self.picture = (!self.is_list).then(|| Rc::new(Picture::of(self.scene.clone(), room, *is_past)));
+    }
+
+    /// New words unfold every module, so that no match is hidden.
+    fn set_filter(&mut self, filter: Filter, is_shown: bool) {
+        if filter.words().is_empty() {
+            if let Some(folds) = self.folds_before_search.take() {
+                self.folds = folds;
+            }
+        } else if filter.words() != self.filter.words() {
+            let folds = std::mem::replace(&mut self.folds, Folds::all(false));
+            self.folds_before_search.get_or_insert(folds);
+        }
+        (self.filter, self.shows_filter) = (filter, Some(is_shown));
     }
 
     fn cursor(&self) -> Option<usize> {
@@ -102,10 +120,8 @@ impl GraphPane {
                 (self.cursor, self.must_focus) = (Some(item.members[0]), true);
             }
             Request::FoldAll(is_folded) => self.folds = Folds::all(is_folded),
-            Request::Filter(filter) => (self.filter, self.shows_filter) = (filter, Some(true)),
-            Request::ToggleFilter => {
-                (self.shows_filter, self.filter) = (Some(!self.has_filter(&scene.planned)), Filter::default());
-            }
+            Request::Filter(filter) => self.set_filter(filter, true),
+            Request::ToggleFilter => self.set_filter(Filter::default(), !self.has_filter(&scene.planned)),
             Request::ToggleList => self.is_list = !self.is_list,
         }
         Some(true)
@@ -153,6 +169,7 @@ impl Component for GraphPane {
             pane: NodeRef::default(),
             room: (0.0, 0.0),
             shows_filter: None,
+            folds_before_search: None,
             is_list: false,
             picture: None,
             revision: 0,
@@ -181,7 +198,7 @@ impl Component for GraphPane {
         if new.selection != old.selection {
             self.cursor = None;
         }
-        if (&new.planned, &new.lit) != (&old.planned, &old.lit) {
+        if (&new.planned, &new.lit, new.is_past) != (&old.planned, &old.lit, old.is_past) {
             self.compose(new);
         }
         true

@@ -1,5 +1,6 @@
 //! Draws a scene as SVG.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use web_sys::Element;
@@ -22,17 +23,21 @@ pub struct Picture {
     pub layout: Layout,
     /// For each link, whether its route runs from its end to its start.
     pub is_upward: Vec<bool>,
+    /// The items that have a line for the values they receive.
+    pub receivers: BTreeSet<usize>,
 }
 
 impl Picture {
     /// For a pane of this width and height.
-    pub fn of(scene: Rc<Scene>, pane: (f64, f64)) -> Picture {
+    pub fn of(scene: Rc<Scene>, pane: (f64, f64), shows_values: bool) -> Picture {
         let shape = |item: &Item| item.face.shape(&scene.graph().nodes[item.members[0]]);
-        let shapes: Vec<Shape> = scene.items.iter().map(shape).collect();
+        let mut shapes: Vec<Shape> = scene.items.iter().map(shape).collect();
+        let receivers = if shows_values { edges::receivers(&scene) } else { BTreeSet::new() };
+        receivers.iter().for_each(|&item| shapes[item].height += edges::VALUE_HEIGHT);
         let mut ends: Vec<(usize, usize)> = scene.links.iter().map(|link| (link.from, link.to)).collect();
         let is_upward = upward(shapes.len(), &ends);
         ends.iter_mut().zip(&is_upward).filter(|(_, is_upward)| **is_upward).for_each(|(it, _)| *it = (it.1, it.0));
-        Picture { layout: layout(scene.graph().lanes.len(), &shapes, &ends, pane), is_upward, scene }
+        Picture { layout: layout(scene.graph().lanes.len(), &shapes, &ends, pane), is_upward, receivers, scene }
     }
 
     /// The picture is one stop for Tab: the item at `cursor`, or else the first.
@@ -47,6 +52,7 @@ impl Picture {
                 { edges::draw(self, paint) }
                 <g>{ for lanes().map(|(lane, area)| heading(lane, area)) }</g>
                 <g>{ for paint.progress(&self.scene).into_iter().enumerate().map(node) }</g>
+                <g>{ edges::values(self, paint) }</g>
             </g>
         }
     }
@@ -116,7 +122,7 @@ impl Picture {
                 if item.is_module {
                     { rectangle("behind", &Rect { x: area.x + 3.5, y: area.y - 3.5, ..*area }, 7.0) }
                 }
-                { rectangle("box", area, if face.caption.is_none() { area.height / 2.0 } else { 7.0 }) }
+                { rectangle("box", area, if face.caption.is_none() { 12.0 } else { 7.0 }) }
                 { writing(face, area) }
                 { for progress.map(|progress| html! { <g class="progress">{ sign(progress) }</g> }) }
                 { for item.parent().map(fold) }

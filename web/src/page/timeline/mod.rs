@@ -157,6 +157,10 @@ impl App {
                 Some(next) if direction != 0 => step as f64 + (next as f64 + 0.5) / count as f64,
                 Some(_) => {
                     let moment = Moment::of(&self.project, step, &visit.chapters[&step], index);
+                    if visit.moment.is_none() {
+                        // It speaks of the present.
+                        self.notice.take_if(|notice| !notice.is_error && self.undo.is_none());
+                    }
                     if visit.moment.as_ref().is_none_or(|shown| shown.step != step) {
                         self.open_file = moment.file_to_open(self.open_file.take());
                     }
