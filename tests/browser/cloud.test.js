@@ -99,8 +99,8 @@ visit("secrets never leave the worker in the view, even once no state knows thei
   await yuba.page.addInitScript(() => {
     window.views = [];
     window.Worker = class extends Worker {
-      constructor(url) {
-        super(url);
+      constructor(...given) {
+        super(...given);
         this.addEventListener("message", ({ data }) => data.Planned && window.views.push(data.Planned.cloud));
       }
     };

@@ -15,7 +15,7 @@ const total = sizes.reduce((sum, [, size]) => sum + size, 0);
 for (const [name, size] of [...sizes, [`in all, of ${LIMIT} allowed`, total]]) {
   console.log(`${String(size).padStart(9)}  ${name}`);
 }
-if (!names.includes("worker_bg.wasm") || total > LIMIT) {
+if (!names.includes("page_bg.wasm") || total > LIMIT) {
   console.error(total > LIMIT ? `The page is ${total - LIMIT} bytes too large.` : "The page has not been built.");
   process.exitCode = 1;
 }

@@ -5,29 +5,36 @@ import { isUpdating, keepForOffline } from "./offline.js";
 /** web/offline/stamp.ts fills it in. */
 declare const BUILD_VERSION: string;
 
-const spawn = () => new Worker("worker_loader.js");
+const spawn = () => new Worker("worker_loader.js", { type: "module" });
 let early: Worker | undefined;
 
 /** For planner.rs. */
-function startWorker(): Worker {
+function startWorker(program: WebAssembly.Module): Worker {
   const worker = early ?? spawn();
   early = undefined;
-  worker.postMessage(BUILD_VERSION);
+  worker.postMessage({ version: BUILD_VERSION, program });
   return worker;
 }
 
+async function compile(): Promise<WebAssembly.Module> {
+  const response = await fetch("page_bg.wasm");
+  if (!response.ok) throw new Error(`the server answered ${response.status} for page_bg.wasm`);
+  // Compiling during the download needs the right content type, which not every server sends.
+  const canStream = response.headers.get("content-type") === "application/wasm";
+  return canStream ? WebAssembly.compileStreaming(response) : WebAssembly.compile(await response.arrayBuffer());
+}
+
 try {
-  Object.assign(globalThis, { yuba: { startWorker, keepForOffline } });
-  // The planner is the largest download, so it loads and compiles while the page does.
+  // The worker loads its scripts while the program is downloaded.
   early = spawn();
   early.onerror = () => {
     early = undefined;
   };
-  const response = fetch("page_bg.wasm");
-  const [page, isLeaving] = await Promise.all([import("./page.js"), isUpdating()]);
+  const [program, page, isLeaving] = await Promise.all([compile(), import("./page.js"), isUpdating()]);
+  Object.assign(globalThis, { yuba: { startWorker: () => startWorker(program), keepForOffline } });
   if (isLeaving) early?.terminate();
   else {
-    await page.default({ module_or_path: response });
+    await page.default({ module_or_path: program });
     document.querySelector(".starting")?.remove();
   }
 } catch (error) {

@@ -85,7 +85,11 @@ impl<T> std::ops::Deref for Parts<T> {
 
 /// Sorts by key. Of two equal keys, the later wins.
 pub(crate) fn sorted_by_key<T>(entries: impl IntoIterator<Item = (Str, T)>) -> Vec<(Str, T)> {
-    let mut entries: Vec<_> = entries.into_iter().collect();
+    sort_by_key(entries.into_iter().collect())
+}
+
+/// Apart from its caller, so that the sort is compiled once and not for every kind of iterator.
+fn sort_by_key<T>(mut entries: Vec<(Str, T)>) -> Vec<(Str, T)> {
     if !entries.is_sorted_by(|a, b| a.0 < b.0) {
         entries.reverse();
         entries.sort_by(|a, b| a.0.cmp(&b.0));

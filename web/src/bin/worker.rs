@@ -1,5 +1,0 @@
-//! The worker's entry point.
-
-fn main() {
-    yuba_web::worker::serve();
-}
