@@ -53,7 +53,9 @@ async function drop(yuba, files) {
 /** In bytes. WebAssembly memory never shrinks, so this is its peak. */
 async function workerMemory(yuba) {
   const [worker] = yuba.page.workers();
-  const wasm = await worker.evaluate("wasm_bindgen().then((exports) => exports.memory.buffer.byteLength)");
+  const wasm = await worker.evaluate(
+    async () => (await (await import("./page.js")).default()).memory.buffer.byteLength,
+  );
   const session = await yuba.page.context().browser().newBrowserCDPSession();
   const { targetInfos } = await session.send("Target.getTargets");
   const { targetId } = targetInfos.find((target) => target.url === worker.url());
