@@ -6,6 +6,7 @@
 mod behaviour;
 mod cloud;
 pub mod history;
+pub mod lesson;
 mod link;
 mod machine;
 pub mod pack;
@@ -24,5 +25,5 @@ pub use pack::embedded_packs;
 pub use pack::{MemoryPacks, Packs};
 pub use provider::SimProviders;
 pub use sandbox::{Adopted, Played, Sandbox, Surveyed, UnitState};
-pub use scenario::{Run, Scenario, Step};
+pub use scenario::{Pin, Places, Run, Scenario, Step};
 pub use stores::{MemoryStores, statefile_name};

@@ -1,22 +1,51 @@
 //! A scenario: one text file with a description, then files and steps in order.
 
+mod parse;
+mod pin;
 mod run;
+mod write;
 
 use std::collections::BTreeMap;
 use std::fmt;
 
-use yuba_lang::{Diagnostic, Source, clean_path};
+use yuba_lang::{Diagnostic, Span, clean_path};
 
 use crate::Tampering;
+use crate::lesson::{Lesson, Solution};
 
+pub use pin::Pin;
 pub use run::Run;
 
 const STEP_START: &str = "-- $ ";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scenario {
+    /// From a first line like `# Title`, which is no part of the description.
+    pub title: Option<String>,
     pub description: String,
+    /// Of a lesson, only the starter's.
     pub steps: Vec<Step>,
+    /// What `$ say` gives, by index into `steps`.
+    pub captions: BTreeMap<usize, String>,
+    pub pin: Option<Pin>,
+    pub lesson: Option<Lesson>,
+    pub places: Places,
+}
+
+/// The heading of each step that was read from a file. Two scenarios are equal wherever they were written.
+#[derive(Clone, Debug, Default)]
+pub struct Places(Vec<Span>);
+
+impl Places {
+    pub fn of(&self, step: usize) -> Option<&Span> {
+        self.0.get(step)
+    }
+}
+
+impl PartialEq for Places {
+    fn eq(&self, _: &Places) -> bool {
+        true
+    }
 }
 
 /// Paths are relative to the project, and stay inside it.
@@ -35,21 +64,7 @@ pub enum Step {
 impl Scenario {
     /// `name` is what messages call the file.
     pub fn parse(name: &str, text: &str) -> Result<Scenario, Diagnostic> {
-        let source = Source::new(name, text);
-        let body = text.strip_prefix('\u{feff}').unwrap_or(text);
-        let mut scenario = Scenario::default();
-        let mut offset = text.len() - body.len();
-        for line in body.split_inclusive('\n') {
-            let span = source.span(offset..offset + line.trim_end().len());
-            scenario.read_line(line).map_err(|problem| problem.at(&span))?;
-            offset += line.len();
-        }
-        if scenario.steps.is_empty() {
-            return Err(malformed(format!("{name} has no files and no steps."))
-                .help("Start each file with a line like `-- main.tf --`.")
-                .at(&source.span(0..0)));
-        }
-        Ok(scenario)
+        parse::parse(name, text)
     }
 
     /// A scenario that only writes `files`. Refuses what the format cannot hold.
@@ -65,22 +80,26 @@ impl Scenario {
             Ok::<_, Diagnostic>(Step::Write { path: project_path(path)?, text: check(path, text)? })
         };
         let steps = files.iter().map(write).collect::<Result<_, _>>()?;
-        Ok(Scenario { description: check("the description", description)?, steps })
+        Ok(Scenario { description: check("the description", description)?, steps, ..Scenario::default() })
     }
 
-    fn read_line(&mut self, line: &str) -> Result<(), Diagnostic> {
-        match (heading(line), self.steps.last_mut()) {
-            (Some(heading), _) => self.steps.push(heading.parse()?),
-            _ if line.starts_with(STEP_START) => return Err(malformed("A step's line has to end in ` --`.")),
-            (None, None) => self.description.push_str(line),
-            (None, Some(Step::Write { text, .. })) => text.push_str(line),
-            (None, Some(_)) if line.trim().is_empty() => {}
-            (None, Some(_)) => {
-                return Err(malformed("This text follows a step, so it belongs to no file.")
-                    .help("Start a file with a line like `-- main.tf --`."));
-            }
-        }
-        Ok(())
+    pub fn solution(&self) -> Option<&Solution> {
+        self.lesson.as_ref()?.solution.as_ref()
+    }
+
+    /// The starter's steps and then the solution's, as one scenario.
+    pub fn solved(&self) -> Option<Scenario> {
+        let (solution, mut solved) = (self.solution()?, self.clone());
+        solved.captions.extend(solution.captions.iter().map(|(index, text)| (index + self.steps.len(), text.clone())));
+        solved.steps.extend(solution.steps.iter().cloned());
+        solved.places.0.extend(solution.places.0.iter().cloned());
+        solved.lesson.as_mut()?.solution = None;
+        Some(solved)
+    }
+
+    /// Whoever plans on from where the scenario ends takes over this run's options.
+    pub fn last_run(&self) -> Option<&Run> {
+        self.steps.iter().rev().find_map(|step| if let Step::Run(run) = step { Some(run) } else { None })
     }
 }
 
@@ -134,17 +153,5 @@ impl fmt::Display for Step {
         };
         let quoter = shlex::Quoter::new().allow_nul(true);
         write!(f, "$ {}", quoter.join(words.iter().map(String::as_str)).map_err(|_| fmt::Error)?)
-    }
-}
-
-/// A text that lacks its last line break gets one.
-impl fmt::Display for Scenario {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let ending = |text: &str| if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
-        write!(f, "{}{}", self.description, ending(&self.description))?;
-        self.steps.iter().try_for_each(|step| match step {
-            Step::Write { text, .. } => write!(f, "-- {step} --\n{text}{}", ending(text)),
-            _ => writeln!(f, "-- {step} --"),
-        })
     }
 }

@@ -9,7 +9,7 @@ use super::{malformed, project_path};
 const VERBS: [&str; 6] = ["plan", "apply", "destroy", "stack", "sim", "rm"];
 const FLAGS_WITH_VALUES: [&str; 9] =
     ["-var", "-var-file", "-unknown", "-target", "-exclude", "-replace", "-proposals", "-upstream", "-refresh"];
-const SWITCHES: [&str; 4] = ["-allow-deferral", "-destroy", "-refresh-only", "-auto-approve"];
+const SWITCHES: [&str; 5] = ["-allow-deferral", "-destroy", "-refresh-only", "-auto-approve", "-expect-error"];
 
 #[derive(Clone, Debug, Default)]
 pub struct Run {
@@ -25,6 +25,8 @@ pub struct Run {
     pub unknown: Vec<yuba_value::Str>,
     pub proposals: Option<Proposals>,
     pub upstream: Option<Upstream>,
+    /// From `-expect-error`: the step is there to show an error.
+    pub expects_error: bool,
     words: Vec<String>,
 }
 
@@ -48,7 +50,7 @@ impl Run {
             other => {
                 return Err(malformed(format!("There is no step `{other}`."))
                     .help("The steps are `plan`, `apply` and `destroy` (also after `stack`), `sim` and `rm`.")
-                    .suggest(other, VERBS));
+                    .suggest(other, VERBS.into_iter().chain(super::parse::NOTES)));
             }
         }
         while let Some(word) = words.next() {
@@ -74,6 +76,7 @@ impl Run {
             ("-destroy", None) => self.options.goal = Goal::Destroy,
             ("-refresh-only", None) => self.options.goal = Goal::RefreshOnly,
             ("-allow-deferral", None) => self.options.allow_deferral = true,
+            ("-expect-error", None) => self.expects_error = true,
             ("-auto-approve", None) => {}
             ("-refresh", _) => return Err(malformed("Write `-refresh=true` or `-refresh=false`.")),
             _ if FLAGS_WITH_VALUES.contains(&flag) => return Err(malformed(format!("`{flag}` needs a value."))),
