@@ -18,7 +18,7 @@ impl Eq for History {}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Step {
-    /// Says what happens. It holds no value, since that may be a secret.
+    /// What a scenario's `$ say` gives. Any other caption holds no value, since that may be a secret.
     pub caption: String,
     /// The files written, or else removed, since the step before.
     pub files: BTreeMap<String, Option<String>>,

@@ -18,6 +18,9 @@ pub use tampering::{Assignment, Locator, Tampering};
 
 const FORMAT: Format = Format { name: "Yuba cloud", version: 1 };
 
+/// The headline of the error that `sim fail` causes.
+pub(crate) const SIMULATED_FAILURE: &str = "Simulated failure";
+
 /// 2026-01-01T09:00:00Z
 const FIRST_MOMENT: Duration = Duration::from_secs(1_767_258_000);
 
@@ -86,6 +89,19 @@ impl Cloud {
 
     pub fn objects(&self) -> impl Iterator<Item = &CloudObject> {
         self.objects.values()
+    }
+
+    /// The objects that `later` no longer has. One that was made anew under the same name counts.
+    pub(crate) fn lost_by<'a>(&'a self, later: &'a Cloud) -> impl Iterator<Item = &'a CloudObject> {
+        let survives = |key: &Str, object: &CloudObject| {
+            later.objects.get(key).is_some_and(|now| {
+                let place = format!("{}:{}", now.unit, now.address);
+                let made = later.generations.get(&place);
+                let is_new = made == Some(&now.generation) && made != self.generations.get(&place);
+                now.generation == object.generation && !is_new
+            })
+        };
+        self.objects.iter().filter(move |(key, object)| !survives(key, object)).map(|(_, object)| object)
     }
 
     /// The instances whose next operation will fail.

@@ -25,7 +25,7 @@ const NAMES: [(&str, &str, &[&str]); 18] = [
     ("state", "resources", &[]),
     ("state", "outputs", &[]),
     ("state", "text", &[]),
-    ("cloud", "objects", &["address", "unit", "type", "attributes"]),
+    ("cloud", "objects", &["address", "unit", "type", "attributes", "write_only"]),
     ("cloud", "destroyed", &[]),
 ];
 const CHANGE: [&str; 11] = [
@@ -111,7 +111,7 @@ fn first_unknown_name(expr: &Expr) -> Option<Diagnostic> {
     expr.visit_references(&mut |root, span, steps| problems.extend(check_reference(root, span, steps).err()));
     expr.visit_calls(&mut |call| {
         let name = call.name.text.strip_prefix("core::").unwrap_or(&call.name.text);
-        let known = || functions::all().map(|function| function.name).chain(["try", "can"]);
+        let known = || functions::all().map(|function| function.name);
         if !known().any(|known| known == name) {
             problems.push(invalid(format!("There is no function `{name}`."), &call.name.span).suggest(name, known()));
         }

@@ -1,7 +1,9 @@
 //! Lessons: scenarios with goals to meet, and the courses that list them.
 
 mod course;
+mod facts;
 mod goal;
+mod judge;
 
 use std::collections::BTreeMap;
 
@@ -12,6 +14,7 @@ use crate::scenario::Places;
 
 pub use course::{Course, Track};
 pub use goal::Goal;
+pub use judge::Judgement;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Lesson {

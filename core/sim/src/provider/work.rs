@@ -64,7 +64,7 @@ impl Work<'_> {
     pub fn apply(&self, prior: &Value, planned: &Remote, config: &Value) -> Result<Remote, Problem> {
         let Generic { cloud, unit, .. } = self.provider;
         if cloud.borrow_mut().take_failure(unit, self.address) {
-            return Err(Diagnostic::error("Simulated failure")
+            return Err(Diagnostic::error(crate::cloud::SIMULATED_FAILURE)
                 .detail(format!("This operation on {} was set to fail, and changed nothing.", self.address))
                 .help("It fails only once: apply again.")
                 .into());

@@ -8,6 +8,7 @@ use yuba_engine::stack::{self, Rounds, StackContext, StackOutcome, StackPlan, Un
 use yuba_lang::{Diagnostic, Diagnostics};
 
 use super::Sandbox;
+use crate::cloud::SIMULATED_FAILURE;
 use crate::{Run, Scenario, Step};
 
 /// What came of one step.
@@ -23,7 +24,27 @@ pub struct Played {
     pub diagnostics: Diagnostics,
 }
 
+impl Played {
+    /// Whether `step` gave an error that neither its `-expect-error` nor a `sim fail` asked for.
+    pub fn fails_unexpectedly(&self, step: &Step) -> bool {
+        let is_asked_for = |found: &Diagnostic| found.summary == SIMULATED_FAILURE;
+        let of_units = self.outcome.iter().flat_map(|outcome| &outcome.units).flat_map(|unit| unit.diagnostics.iter());
+        let errors: Vec<_> = of_units.filter(|found| found.is_error()).collect();
+        let is_staged = !errors.is_empty() && errors.into_iter().all(is_asked_for);
+        self.diagnostics.has_errors() && !is_staged && !matches!(step, Step::Run(run) if run.expects_error)
+    }
+}
+
 impl Sandbox {
+    /// Sets the inputs for planning on after `run`, or else clears them. What an apply has bound is no longer unknown.
+    pub fn take_options(&mut self, run: Option<&Run>) {
+        let plan = run.filter(|run| !run.applies);
+        self.variables = run.map(Run::variables).unwrap_or_default();
+        self.proposals = run.and_then(|run| run.proposals.clone()).unwrap_or_default();
+        self.unknown = plan.iter().flat_map(|run| &run.unknown).map(ToString::to_string).collect();
+        self.upstream = plan.and_then(|run| run.upstream).unwrap_or_default();
+    }
+
     /// Starts afresh with no files, and plays every step. A step that fails does not stop the next.
     /// Answers what came of each step that starts with `$`.
     pub async fn load(&mut self, scenario: &Scenario) -> Vec<Played> {

@@ -1,5 +1,7 @@
 //! A scenario's `plan`, `apply` and `destroy` steps, written as they would be after `yuba`.
 
+use std::collections::BTreeMap;
+
 use yuba_engine::stack::Upstream;
 use yuba_engine::{Argument, Goal, PlanOptions, Proposals};
 use yuba_lang::Diagnostic;
@@ -34,6 +36,15 @@ impl Run {
     /// As written, such as `["stack", "apply", "-var=on=true"]`.
     pub fn words(&self) -> &[String] {
         &self.words
+    }
+
+    /// What its `-var` flags give.
+    pub fn variables(&self) -> BTreeMap<String, String> {
+        let assignment = |argument: &Argument| match argument {
+            Argument::Variable(text) => text.split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned())),
+            Argument::File(_) => None,
+        };
+        self.arguments.iter().filter_map(assignment).collect()
     }
 
     pub(crate) fn from_words(words: &[String]) -> Result<Run, Diagnostic> {

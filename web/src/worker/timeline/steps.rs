@@ -11,7 +11,10 @@ use crate::worker::open::given_variables;
 pub fn history_of(scenario: &Scenario) -> History {
     let (mut history, mut files, mut present) = (History::default(), BTreeMap::new(), BTreeSet::new());
     let mut last_run: Option<&Run> = None;
-    for step in &scenario.steps {
+    // The caption of an `rm` that only removes a file goes to the step that the edit belongs to.
+    let mut said: Vec<&str> = Vec::new();
+    for (index, step) in scenario.steps.iter().enumerate() {
+        said.extend(scenario.captions.get(&index).map(String::as_str));
         let words = match step {
             yuba_sim::Step::Write { path, text } => {
                 present.insert(path);
@@ -33,7 +36,7 @@ pub fn history_of(scenario: &Scenario) -> History {
         // A run names its own options. Any other step is shown with a plan, which takes those of the run before.
         let inherited = last_run.filter(|_| !matches!(step, yuba_sim::Step::Run(_)));
         history.steps.push(Step {
-            caption: caption(&words),
+            caption: if said.is_empty() { caption(&words) } else { std::mem::take(&mut said).join("\n\n") },
             files: std::mem::take(&mut files),
             variables: inherited.map(given_variables).unwrap_or_default(),
             unknown: BTreeSet::new(),
@@ -47,7 +50,7 @@ pub fn history_of(scenario: &Scenario) -> History {
 /// The command, without the values that it gives to variables and attributes.
 fn caption(words: &[String]) -> String {
     let is_set = words.starts_with(&["sim".into(), "set".into()]);
-    let shown = words.iter().enumerate().map(|(index, word)| {
+    let shown = words.iter().enumerate().filter(|(_, word)| *word != "-expect-error").map(|(index, word)| {
         let (flag, rest) = word.strip_prefix("-var=").map_or(("", word.as_str()), |rest| ("-var=", rest));
         let assigns = !flag.is_empty() || (is_set && index > 2) || (index > 0 && words[index - 1] == "-var");
         rest.split_once('=').filter(|_| assigns).map_or_else(|| word.clone(), |(name, _)| format!("{flag}{name}=…"))
