@@ -61,6 +61,9 @@ pub enum Command {
     Why(Why),
     /// Print a link that opens this folder in the playground
     Share(Share),
+    /// Work with scenario files and lessons
+    #[command(subcommand)]
+    Scenario(ScenarioCommand),
     /// Look into the state, or edit it
     #[command(subcommand)]
     State(StateCommand),
@@ -89,6 +92,35 @@ pub struct Format {
     /// Print JSON
     #[arg(long)]
     pub json: bool,
+}
+
+#[derive(Subcommand)]
+pub enum ScenarioCommand {
+    /// Play scenarios, and prove that each lesson's starter misses a goal and its solution meets them all
+    Check(ScenarioCheck),
+    /// Print a scenario's files, plan and graph as Markdown, as the playground's "Copy for RFC" does
+    Render(ScenarioRender),
+}
+
+#[derive(Args)]
+pub struct ScenarioRender {
+    pub file: std::path::PathBuf,
+    /// Also write the graph to this file, as SVG
+    #[arg(long, value_name = "FILE")]
+    pub svg: Option<std::path::PathBuf>,
+    /// The address of the playground, for the link back
+    #[arg(long, value_name = "BASE", default_value = "http://127.0.0.1:8080/")]
+    pub url: String,
+}
+
+#[derive(Args)]
+pub struct ScenarioCheck {
+    /// Scenario files, or folders to search for `.case` files and `course.json`
+    #[arg(required = true, value_name = "FILE|FOLDER")]
+    pub paths: Vec<std::path::PathBuf>,
+    /// Show each step's actions and errors, and each goal's verdict
+    #[arg(long)]
+    pub verbose: bool,
 }
 
 #[derive(Args)]

@@ -9,6 +9,7 @@ mod output;
 mod plan;
 mod provider;
 mod rescue;
+mod scenario;
 mod share;
 mod show;
 mod sim;
@@ -58,6 +59,7 @@ pub async fn run(line: Line, terminal: Rc<Terminal>) -> Ending {
         Command::Console(flags) => console::run(shell, &flags).await,
         Command::Graph(flags) => graph::run(shell, &flags).await,
         Command::Share(flags) => share::run(shell, &flags),
+        Command::Scenario(command) => scenario::run(shell, &command).await,
         Command::Why(flags) => why::run(shell, &flags).await,
         Command::State(command) => state::run(shell, &command).await,
         Command::Workspace(command) => workspace::run(shell, &command).await,

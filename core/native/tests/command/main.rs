@@ -13,6 +13,7 @@ mod reading;
 mod remote_modules;
 mod remote_operations;
 mod saved_files;
+mod scenario_check;
 mod share;
 mod simulation;
 mod stacks;
