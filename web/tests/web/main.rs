@@ -1,5 +1,4 @@
 //! What can be checked without a browser. The rest is in `tests/browser`.
 
 mod history;
-mod layout;
 mod project;

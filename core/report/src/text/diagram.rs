@@ -33,7 +33,7 @@ pub fn dot(graph: &Graph) -> String {
 pub fn mermaid(graph: &Graph) -> String {
     let mut lines = vec!["flowchart LR".to_string()];
     for (index, lane, nodes) in lanes(graph) {
-        let is_framed = !lane.path.is_empty();
+        let is_framed = !lane.path.is_empty() && (lane.path != "." || graph.lanes.len() > 1);
         lines.extend(is_framed.then(|| format!("  subgraph lane{index}[\"{}\"]", entities(&lane.path))));
         for (id, node) in nodes {
             let (open, close) = if is_value(node) { ("([", "])") } else { ("[", "]") };
@@ -52,9 +52,18 @@ pub fn mermaid(graph: &Graph) -> String {
 
 /// Mermaid reads HTML and Markdown in a label, so all but the plainest characters go by their number.
 fn entities(text: &str) -> String {
-    let mut written = String::new();
-    for character in escape(text, &[]).chars() {
-        if character.is_alphanumeric() || " ._-/()=,+".contains(character) {
+    let (text, mut written) = (escape(text, &[]), String::new());
+    for (at, character) in text.char_indices() {
+        let (before, after) = (&text[..at], &text[at + character.len_utf8()..]);
+        let is_plain = match character {
+            // At the edge of a word it is emphasis.
+            '_' => before.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphanumeric),
+            // `direction TB` is a statement even inside a label, and `1. ` or `- ` starts a list.
+            ' ' => !before.ends_with("direction") && before.contains(char::is_alphabetic),
+            '-' => !before.is_empty(),
+            _ => character.is_alphanumeric() || "./()=,+".contains(character),
+        };
+        if is_plain {
             written.push(character);
         } else {
             written.push_str(&format!("#{};", u32::from(character)));

@@ -35,6 +35,7 @@ pub use literal::value;
 pub use plan::{ChangeView, CheckView, NoteView, PlanView, Summary, UnknownInputView, plan};
 pub use policy::VerdictView;
 pub use secrets::Secrets;
+pub use secrets::listing::{Listing, listing};
 pub use stack::{Comparison, StackView, UnitView, stack};
 pub use state::{InstanceView, OutputView, StateView, outputs, state};
 pub use switch::Switch;

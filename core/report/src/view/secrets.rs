@@ -1,5 +1,7 @@
 //! Which parts of a source file a snippet must mask: what is given to a write-only attribute or a secret variable.
 
+pub(super) mod listing;
+
 use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;

@@ -6,6 +6,7 @@ mod enabled;
 mod foreign;
 mod graphs;
 mod json;
+mod layout;
 mod manual;
 mod mistakes;
 mod plans;

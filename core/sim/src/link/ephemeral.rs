@@ -10,23 +10,21 @@ use super::Link;
 use crate::Run;
 use crate::history::Deed;
 
-/// Takes the place of a string in a variable file, so that the reader still gets a plan. It is both HCL and JSON.
-const STAND_IN: &str = "\"left out of the link\"";
 const BLANK_HASH: &str = "left out";
 
-/// Answers what it took out.
-pub(super) fn leave_out(link: &mut Link, mut names: BTreeSet<String>) -> BTreeSet<String> {
+/// Answers what it took out, and adds to `names` those that any file declares. `whole` is what the texts call the link.
+pub(super) fn leave_out(link: &mut Link, names: &mut BTreeSet<String>, whole: &'static str) -> BTreeSet<String> {
     names.extend(every_text(link).flat_map(|(path, text)| declared(path, text)));
     if names.is_empty() {
-        return names;
+        return BTreeSet::new();
     }
     let runs = link.history.steps.iter().filter_map(|step| match &step.deed {
         Deed::Command(words) => Run::from_words(words).ok(),
         _ => None,
     });
     let variable_files = runs.flat_map(files_named).collect();
-    let left_out = link.history.forget(&names).iter().map(|name| format!("var.{name}")).collect();
-    let mut sieve = Sieve { names, variable_files, left_out };
+    let left_out = link.history.forget(names).iter().map(|name| format!("var.{name}")).collect();
+    let mut sieve = Sieve { names: names.clone(), whole, variable_files, left_out };
     link.variables.retain(|name, _| !sieve.catches(name));
     every_text(link).for_each(|(path, text)| sieve.file(path, text));
     sieve.left_out.extend([&mut link.world, &mut link.history.start].into_iter().filter_map(blank_fingerprints));
@@ -34,7 +32,7 @@ pub(super) fn leave_out(link: &mut Link, mut names: BTreeSet<String>) -> BTreeSe
 }
 
 /// The cloud keeps a hash of each write-only value, against which guesses at a password could be checked.
-fn blank_fingerprints(world: &mut String) -> Option<String> {
+pub(super) fn blank_fingerprints(world: &mut String) -> Option<String> {
     let mut saved: serde_json::Value = serde_json::from_str(world).ok()?;
     let objects = saved.pointer_mut("/content/cloud/objects")?.as_object_mut()?.values_mut();
     let hashes = objects.filter_map(|object| object.get_mut("fingerprints")?.as_object_mut());
@@ -103,6 +101,7 @@ fn last_name(path: &str) -> &str {
 }
 
 struct Sieve {
+    whole: &'static str,
     names: BTreeSet<String>,
     /// The last names of what steps give to `-var-file`, which need not end in `.tfvars`.
     variable_files: BTreeSet<String>,
@@ -110,6 +109,11 @@ struct Sieve {
 }
 
 impl Sieve {
+    /// Takes the place of a string in a variable file, so that the reader still gets a plan. It is both HCL and JSON.
+    fn stand_in(&self) -> String {
+        format!("\"left out of the {}\"", self.whole)
+    }
+
     fn catches(&mut self, name: &str) -> bool {
         let is_caught = self.names.contains(name);
         self.left_out.extend(is_caught.then(|| format!("var.{name}")));
@@ -150,9 +154,9 @@ impl Sieve {
                 continue;
             }
             cleaned.push_str(&if text.get(attribute.value.span.start as usize..)?.starts_with(['"', '<']) {
-                format!("{name} = {STAND_IN}\n")
+                format!("{name} = {}\n", self.stand_in())
             } else {
-                format!("# {name} is ephemeral, and was left out of the link.\n")
+                format!("# {name} is ephemeral, and was left out of the {}.\n", self.whole)
             });
             from = text.len() - text.get(end..)?.trim_start_matches(['\r', '\n']).len();
         }
@@ -171,7 +175,7 @@ impl Sieve {
         if !cleaned.is_empty() && !cleaned.ends_with('\n') {
             cleaned.push('\n');
         }
-        cleaned.push_str("# A comment was left out of the link.\n");
+        cleaned.push_str(&format!("# A comment was left out of the {}.\n", self.whole));
     }
 
     fn is_named_in(&self, comment: &str) -> bool {
@@ -180,9 +184,10 @@ impl Sieve {
     }
 
     fn json(&mut self, text: &str) -> Option<String> {
+        let stand_in = self.stand_in();
         let mut values: std::collections::BTreeMap<String, &RawValue> =
             serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()?;
-        let (stand_in, mut is_changed) = (serde_json::from_str(STAND_IN).ok()?, false);
+        let (stand_in, mut is_changed) = (serde_json::from_str(&stand_in).ok()?, false);
         values.retain(|name, value| {
             // JSON syntax has this key for comments.
             if name == "//" && self.is_named_in(value.get()) {

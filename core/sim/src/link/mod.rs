@@ -1,6 +1,7 @@
 //! A project in the fragment of an address: `share=VERSION.DATA`, where the data is JSON, then zlib, then base64url.
 
 mod ephemeral;
+mod public;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Read;
@@ -56,13 +57,13 @@ impl Link {
     const MOST_CHARACTERS: usize = 1_000_000;
 
     /// Leaves out the values of the variables that any file declares ephemeral, and of those in `also_ephemeral`.
-    pub fn write(mut self, also_ephemeral: BTreeSet<String>) -> Result<Fragment, Diagnostic> {
+    pub fn write(mut self, mut also_ephemeral: BTreeSet<String>) -> Result<Fragment, Diagnostic> {
         self.check_paths()?;
         // Before any file is parsed, so that the refusal is quick.
         if self.files.values().map(String::len).sum::<usize>() > Link::MOST_BYTES {
             return Err(too_large().help(SHRINK));
         }
-        let left_out = ephemeral::leave_out(&mut self, also_ephemeral);
+        let left_out = self.leave_out_ephemeral(&mut also_ephemeral, "link");
         let failure = |cause: String| Diagnostic::error("Cannot make the link").detail(format!("{cause}."));
         let json = serde_json::to_vec(&self).map_err(|error| failure(error.to_string()))?;
         let mut packed = Vec::new();
@@ -73,6 +74,12 @@ impl Link {
             return Err(too_large().help(SHRINK));
         }
         Ok(Fragment { text, left_out })
+    }
+
+    /// As [`Link::write`] does, for a project that is handed on as another `whole`. Answers what it took out.
+    /// `names` gains the variables that any file declares ephemeral.
+    pub fn leave_out_ephemeral(&mut self, names: &mut BTreeSet<String>, whole: &'static str) -> BTreeSet<String> {
+        ephemeral::leave_out(self, names, whole)
     }
 
     /// Whether a fragment is meant as a link, however little of it is left.

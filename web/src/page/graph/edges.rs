@@ -1,19 +1,16 @@
 //! Draws the edges, and the values that an apply has sent along them.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::Write;
 
 use yew::prelude::*;
+use yuba_report::picture::edge_path;
 use yuba_report::view::NodeKind;
 
 use super::face::Absence;
-use super::layout::Stretch;
 use super::paint::{Flow, Paint};
 use super::picture::Picture;
 use super::scene::Scene;
 
-/// How far apart known and unknown edges run where they share a slot.
-const UNKNOWN_OFFSET: f64 = 3.5;
 /// See `.edge-value` in graph.css.
 const VALUE_CHARACTER_WIDTH: f64 = 6.1;
 const VALUE_PADDING: f64 = 12.0;
@@ -43,7 +40,7 @@ pub fn draw(picture: &Picture, paint: &Paint) -> Html {
         // By the plan, not the moment, so that an edge stays put when its value becomes known.
         let is_offset = link.edges.iter().any(|&id| scene.graph().edges[id].is_unknown);
         html! {
-            <path {class} d={path(&picture.layout.routes[index], if is_offset { UNKNOWN_OFFSET } else { 0.0 })}>
+            <path {class} d={edge_path(&picture.layout.routes[index], is_offset)}>
                 <title>{ format!("{} to {}{value}", from.address, to.address) }</title>
             </path>
         }
@@ -88,24 +85,6 @@ pub fn values(picture: &Picture, paint: &Paint) -> Html {
         html! { <text {class} {x} {y}>{ text }<title>{ whole }</title></text> }
     };
     received.into_iter().map(label).collect()
-}
-
-/// An SVG path along a route, `offset` to its right.
-fn path(route: &[Stretch], offset: f64) -> String {
-    let mut path = String::new();
-    let mut pen: Option<(f64, f64)> = None;
-    for (index, &Stretch { x, top, bottom }) in route.iter().enumerate() {
-        let is_tip = index + 1 == route.len();
-        // The curve ends early, to leave the arrowhead a straight stem.
-        let (x, top) = (x + offset, if is_tip { top - 6.0 } else { top });
-        let written = match pen {
-            None => write!(path, "M{x:.1} {top:.1}"),
-            Some((from, y)) => write!(path, "C{from:.1} {0:.1} {x:.1} {0:.1} {x:.1} {top:.1}", (y + top) / 2.0),
-        };
-        written.and_then(|()| write!(path, "V{bottom:.1}")).ok();
-        pen = Some((x, bottom));
-    }
-    path
 }
 
 fn arrowhead(id: &'static str) -> Html {

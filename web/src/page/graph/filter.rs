@@ -2,9 +2,7 @@
 
 use web_sys::{HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
-
-/// What can happen to a block, most drastic first. Each is also a style class.
-pub(super) const KINDS: [&str; 7] = ["replace", "destroy", "forget", "create", "update", "read", "deferred"];
+use yuba_report::picture::words::KINDS;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 enum Show {

@@ -1,24 +1,22 @@
 //! The Graph pane: a lane for each statefile and a node for each block, as a picture or as a list.
 //!
-//! `scene` filters and folds the graph, `layout` places what is left, and `picture` or `list` draws it.
+//! `scene` filters and folds the graph, `yuba_report::picture` places what is left, and `picture` or `list` draws it.
 
 mod edges;
-mod face;
 mod filter;
 mod folds;
 mod keys;
-pub mod layout;
 mod legend;
 mod list;
-mod marks;
 mod overlay;
 mod paint;
 mod pane;
 mod picture;
-mod rows;
 mod scene;
 mod tally;
 mod viewport;
+
+use yuba_report::picture::{face, layout, marks};
 
 pub(super) use filter::Filter;
 pub use overlay::{Lit, Overlay, Progress};

@@ -6,10 +6,11 @@ use gloo::events::EventListener;
 use gloo::utils::window;
 use web_sys::Element;
 use yew::prelude::*;
+use yuba_report::picture::MAX_NODES;
 use yuba_report::view::{Node, Place};
 
 use super::folds::{COMFORTABLE, Folds};
-use super::picture::{MAX_NODES, Picture};
+use super::picture::Picture;
 use super::scene::{Scene, parts};
 use super::{Filter, Lit, Overlay, Request, keys, legend, list, paint, tally, viewport};
 use crate::page::{Freshness, Selection, action_name};

@@ -7,16 +7,13 @@ use web_sys::Element;
 use yew::prelude::*;
 use yuba_report::view::Lane;
 
-use super::face::{Absence, Face, LINE_HEIGHT, MARK_SEPARATOR, shortened};
+use super::face::{Face, MARK_SEPARATOR, shortened};
 use super::layout::{Layout, Rect, Shape, layout, upward};
 use super::overlay::Progress;
 use super::paint::Paint;
 use super::scene::{Item, Scene};
 use super::{Request, edges, keys};
 use crate::page::unit_name;
-
-/// Past this many nodes the picture is neither legible nor quick.
-pub const MAX_NODES: usize = 300;
 
 pub struct Picture {
     pub scene: Rc<Scene>,
@@ -68,10 +65,7 @@ impl Picture {
         let (item, area) = (&self.scene.items[index], &self.layout.nodes[index]);
         let face = &item.face;
         let class = classes!(
-            "node",
-            face.tone,
-            face.caption.is_none().then_some("value"),
-            face.absence.map(|absence| if absence == Absence::Deferred { "waiting" } else { "ghost" }),
+            Classes::from_iter(face.classes()),
             item.is_module.then_some("module"),
             (paint.selected == Some(index)).then_some("selected"),
             paint.is_lit(&self.scene, index).then_some("lit"),
@@ -122,7 +116,7 @@ impl Picture {
                 if item.is_module {
                     { rectangle("behind", &Rect { x: area.x + 3.5, y: area.y - 3.5, ..*area }, 7.0) }
                 }
-                { rectangle("box", area, if face.caption.is_none() { 12.0 } else { 7.0 }) }
+                { rectangle("box", area, face.corner_radius()) }
                 { writing(face, area) }
                 { for progress.map(|progress| html! { <g class="progress">{ sign(progress) }</g> }) }
                 { for item.parent().map(fold) }
@@ -156,9 +150,8 @@ fn writing(face: &Face, area: &Rect) -> Html {
         face.condition.as_ref().map(|text| ("condition", html! { { text } })),
         (!face.marks.is_empty()).then(|| ("marks", marks.collect())),
     ];
-    let first = area.y + if face.caption.is_some() { 17.0 } else { 16.0 };
     let line = |(index, (class, text)): (usize, (&'static str, Html))| {
-        let (x, y) = (area.x + area.width / 2.0, first + index as f64 * LINE_HEIGHT);
+        let (x, y) = face.anchor(area, index);
         // The space keeps the lines apart when they are read as one text.
         html! { <><text {class} x={x.to_string()} y={y.to_string()}>{ text }</text>{ " " }</> }
     };

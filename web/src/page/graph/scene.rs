@@ -8,7 +8,7 @@ use yuba_report::view::{Action, Graph, Node};
 use super::face::Face;
 use super::filter::Filter;
 use super::folds::{Folds, modules};
-use super::marks::Marks;
+use super::marks::{Mark, Marks};
 use super::overlay::Lit;
 use crate::page::{Selection, action_name, unit_name};
 use crate::protocol::Planned;
@@ -65,7 +65,11 @@ impl Scene {
         groups.truncate(limit);
         groups.sort_by_cached_key(|((lane, _), members)| (*lane, members[0]));
 
-        let marks = Marks::of(planned);
+        let mut marks = Marks::of(&planned.stack, &planned.sends_write_only, &planned.coupled);
+        // No statefile says whether a write-only value was ever sent, but the cloud does.
+        for object in planned.cloud.objects.iter().filter(|object| !object.fingerprints.is_empty()) {
+            marks.add(&object.unit, &object.instance.address, Mark::WriteOnly);
+        }
         let item = |((lane, address), members): ((usize, &str), Vec<usize>)| {
             let (unit, first) = (&planned.stack.units[lane], &graph.nodes[members[0]]);
             let nodes: Vec<&Node> = members.iter().map(|&id| &graph.nodes[id]).collect();

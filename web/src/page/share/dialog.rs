@@ -20,6 +20,17 @@ extern "C" {
     fn write_text(text: &str) -> Result<js_sys::Promise, JsValue>;
 }
 
+/// Starts at once, while the click still counts as the reason. Answers whether the browser did it.
+pub(in crate::page) fn copy(text: &str) -> impl Future<Output = bool> + use<> {
+    let promise = write_text(text);
+    async move {
+        match promise {
+            Ok(promise) => wasm_bindgen_futures::JsFuture::from(promise).await.is_ok(),
+            Err(_) => false,
+        }
+    }
+}
+
 #[derive(Properties, PartialEq)]
 pub(super) struct Props {
     pub link: Option<Result<Link, Vec<DiagnosticView>>>,
@@ -116,12 +127,9 @@ fn Copyable(CopyableProps { name, text }: &CopyableProps) -> Html {
     let onclick = {
         let (field, copied, text) = (field.clone(), copied.clone(), text.clone());
         move |_| {
-            let (field, copied, text, promise) = (field.clone(), copied.clone(), text.clone(), write_text(&text));
+            let (field, copied, text, copying) = (field.clone(), copied.clone(), text.clone(), copy(&text));
             wasm_bindgen_futures::spawn_local(async move {
-                let is_copied = match promise {
-                    Ok(promise) => wasm_bindgen_futures::JsFuture::from(promise).await.is_ok(),
-                    Err(_) => false,
-                };
+                let is_copied = copying.await;
                 if !is_copied {
                     field.cast::<HtmlInputElement>().map(|field| field.focus());
                 }

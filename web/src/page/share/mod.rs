@@ -17,6 +17,8 @@ use super::{App, Menu, Message, Pane, Stage};
 use crate::Project;
 use crate::protocol::{Job, Shared, Sharing, SharingOutcome, Viewpoint};
 
+pub(super) use dialog::copy;
+
 #[derive(Default)]
 pub(super) struct Share {
     /// What the worker was last asked to make a link of.

@@ -1,9 +1,9 @@
 //! What things are called on screen.
 
-use yuba_report::view::Action;
+use crate::view::Action;
 
 /// An action's word, which is also the style class that gives it its colour.
-pub(super) fn action_name(action: Action) -> &'static str {
+pub fn action_name(action: Action) -> &'static str {
     match action {
         Action::NoOp => "unchanged",
         Action::Create => "create",
@@ -16,11 +16,14 @@ pub(super) fn action_name(action: Action) -> &'static str {
 }
 
 /// "1 error", "2 errors".
-pub(super) fn counted(count: usize, noun: &str) -> String {
+pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// What a unit is called on screen.
-pub(super) fn unit_name(path: &str) -> &str {
+pub fn unit_name(path: &str) -> &str {
     if path == "." { "root module" } else { path }
 }
+
+/// What can happen to a block, most drastic first. Each is also a style class.
+pub const KINDS: [&str; 7] = ["replace", "destroy", "forget", "create", "update", "read", "deferred"];

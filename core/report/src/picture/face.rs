@@ -2,21 +2,19 @@
 
 use std::collections::BTreeSet;
 
+use crate::text::symbol;
+use crate::view::{Action, Node, NodeKind};
 use unicode_width::UnicodeWidthStr;
-use yuba_report::text::symbol;
-use yuba_report::view::{Action, Node, NodeKind};
 
-use super::filter::KINDS;
-use super::layout::Shape;
-use super::marks::Mark;
-use crate::page::{action_name, counted};
-use crate::protocol::Awaited;
+use super::layout::{Rect, Shape};
+use super::marks::{Awaited, Mark};
+use super::words::{KINDS, action_name, counted};
 
 const MAX_LABEL_CHARACTERS: usize = 44;
 /// Labels are monospaced, so their width is known without measuring. See `.node text` in graph.css.
 const CHARACTER_WIDTH: f64 = 7.3;
 const PADDING: f64 = 9.0;
-pub const LINE_HEIGHT: f64 = 16.0;
+const LINE_HEIGHT: f64 = 16.0;
 pub const MARK_SEPARATOR: &str = " · ";
 
 /// Why a node is not drawn solid.
@@ -129,6 +127,22 @@ impl Face {
             Some(format!("awaits {}{rest}", shortened(names.first()?)))
         });
         Face { condition: self.condition.or(line), ..self }
+    }
+
+    /// The style classes of its node.
+    pub fn classes(&self) -> impl Iterator<Item = &'static str> {
+        let absence = self.absence.map(|absence| if absence == Absence::Deferred { "waiting" } else { "ghost" });
+        ["node", self.tone].into_iter().chain(self.caption.is_none().then_some("value")).chain(absence)
+    }
+
+    pub fn corner_radius(&self) -> f64 {
+        if self.caption.is_none() { 12.0 } else { 7.0 }
+    }
+
+    /// The middle of the baseline of one of its lines.
+    pub fn anchor(&self, area: &Rect, line: usize) -> (f64, f64) {
+        let first = area.y + if self.caption.is_some() { 17.0 } else { 16.0 };
+        (area.x + area.width / 2.0, first + line as f64 * LINE_HEIGHT)
     }
 
     pub fn mark_words(&self) -> Vec<&'static str> {

@@ -1,6 +1,6 @@
 //! The layout's promises, on seeded random graphs.
 
-use yuba_web::page::layout::{Layout, Rect, Shape, layout, upward};
+use yuba_report::picture::layout::{Layout, Rect, Shape, layout, upward};
 
 const ROUNDING: f64 = 1e-6;
 const TALL: (f64, f64) = (400.0, 750.0);

@@ -8,7 +8,7 @@ pub use super::rows::upward;
 
 const MARGIN: f64 = 8.0;
 /// A smaller picture is not blown up to fill the pane.
-const MIN_SIZE: (f64, f64) = (380.0, 420.0);
+const MIN_SIZE: (f64, f64) = (380.0, 260.0);
 const ROW_GAP: f64 = 24.0;
 /// Between any two cells of a row.
 pub(super) const GAP: f64 = 3.0;
