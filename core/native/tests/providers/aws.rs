@@ -1,35 +1,17 @@
 //! The real AWS provider against moto, with OpenTofu beside Yuba on one folder.
 
 use std::collections::BTreeMap;
-use std::fs::File;
 use std::io::{Read, Write};
 use std::net::TcpStream;
-use std::process::{Child, Command, Stdio};
+use std::process::Command;
 
 use serde_json::Value;
 
-use crate::mirror::{STATE, eventually, instances, isolated, mirror, take_turn};
+use crate::mirror::{STATE, instances, isolated, mirror, take_turn};
+use crate::moto::Moto;
 use crate::project::{Project, Ran};
 
-/// A stand-in for AWS on a loopback port.
-pub struct Moto {
-    server: Child,
-    pub address: String,
-}
-
 impl Moto {
-    pub fn start(project: &Project) -> Moto {
-        let mut command = Command::new("moto_server");
-        command.args(["-H", "127.0.0.1", "-p", "0"]).stdout(Stdio::null());
-        let server = command.stderr(File::create(project.path("moto.log")).unwrap()).spawn();
-        let server = server.expect("`moto_server` is not on PATH. Run these tests with `./dev test`");
-        let mut moto = Moto { server, address: String::new() };
-        let announcement = regex_lite::Regex::new(r"http://(127\.0\.0\.1:\d+)\s").unwrap();
-        let address = eventually(|| Some(announcement.captures(&project.read("moto.log"))?[1].to_owned()));
-        moto.address = address.unwrap_or_else(|| panic!("moto did not start:\n{}", project.read("moto.log")));
-        moto
-    }
-
     /// Asks the server itself, so that the answer owes nothing to a statefile.
     fn has_vpc(&self, id: &str) -> bool {
         let mut stream = TcpStream::connect(&self.address).unwrap();
@@ -40,13 +22,6 @@ impl Moto {
         stream.read_to_string(&mut answer).unwrap();
         assert!(answer.contains("DescribeVpcsResponse"), "{answer}");
         answer.contains(id)
-    }
-}
-
-impl Drop for Moto {
-    fn drop(&mut self) {
-        self.server.kill().ok();
-        self.server.wait().ok();
     }
 }
 

@@ -8,8 +8,8 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 use serde_json::{Value, json};
 
-use crate::aws::Moto;
 use crate::mirror::{isolated, mirror, take_turn};
+use crate::moto::Moto;
 use crate::project::{Project, assert_has};
 
 const CANARY: &str = "canary-7f3k9q2m5x";

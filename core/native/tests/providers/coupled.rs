@@ -4,8 +4,8 @@
 use std::io::{Read, Write};
 use std::net::TcpStream;
 
-use crate::aws::Moto;
 use crate::mirror::{initialised, take_turn};
+use crate::moto::Moto;
 use crate::project::{actions, assert_has};
 
 const MAIN: &str = r#"

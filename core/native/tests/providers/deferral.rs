@@ -1,7 +1,7 @@
 //! The real AWS provider, with a configuration that is not known yet.
 
-use crate::aws::Moto;
 use crate::mirror::{initialised, take_turn};
+use crate::moto::Moto;
 use crate::project::assert_has;
 
 const MAIN: &str = r#"

@@ -5,8 +5,9 @@ use std::net::{TcpListener, TcpStream};
 
 use serde_json::{Value, json};
 
-use crate::aws::{Moto, tofu};
+use crate::aws::tofu;
 use crate::mirror::{instances, isolated, mirror, take_turn};
+use crate::moto::Moto;
 use crate::project::{Project, Ran, assert_has};
 
 const LIFECYCLE: &str = "lifecycle { ignore_drift = [desired_capacity] }";

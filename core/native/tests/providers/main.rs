@@ -15,6 +15,7 @@ mod enabled;
 mod killed;
 mod mirror;
 mod misbehaving;
+mod moto;
 mod packs;
 #[expect(dead_code, reason = "the command's tests use the rest")]
 #[path = "../command/project.rs"]
