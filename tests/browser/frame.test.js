@@ -6,6 +6,7 @@ import { visit } from "./suite.js";
 const PHONE = { viewport: { width: 390, height: 800 } };
 
 async function openExample(yuba, title) {
+  await yuba.button("Learn").click();
   await yuba.button("Examples").click();
   await Promise.all([yuba.page.waitForEvent("load"), yuba.page.getByRole("link", { name: title }).click()]);
   await yuba.settled();

@@ -178,7 +178,7 @@ visit("the dialog's HTML embeds the chosen panes, apart from saved work", async 
   await frame.getByRole("region", { name: "Plan" }).getByText("terraform_data.sent").first().waitFor();
   assert.ok(await frame.getByRole("region", { name: "Editor" }).isVisible());
   assert.equal(await frame.getByRole("region", { name: "Graph" }).count(), 0);
-  assert.equal(await frame.getByRole("button", { name: "Examples" }).count(), 0);
+  assert.equal(await frame.getByRole("button", { name: "Learn" }).count(), 0);
 
   await frame.locator(".cm-content").fill('resource "terraform_data" "tried" {}');
   await frame.getByRole("region", { name: "Plan" }).getByText("terraform_data.tried").first().waitFor();

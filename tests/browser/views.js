@@ -56,7 +56,33 @@ export async function share(yuba) {
   return yuba.page.getByLabel("Link", { exact: true }).inputValue();
 }
 
+export const presenter = (yuba) => yuba.page.getByRole("region", { name: "Presentation" });
+
+/** Presses a key, if any, and waits for the slide that says this. */
+export async function slide(yuba, key, words) {
+  if (key) await yuba.page.keyboard.press(key);
+  await presenter(yuba).and(yuba.page.locator("[aria-busy=false]")).filter({ hasText: words }).waitFor();
+}
+
 export const TOURS = {
+  async "presenting and recording"(yuba, look) {
+    await yuba.open("examples/talk.case");
+    await yuba.button("Record a scenario").click();
+    await yuba.page.getByLabel("Caption of step 1").waitFor();
+    await look("recording");
+    await yuba.page.keyboard.press("Escape");
+    await yuba.button("Present").click();
+    await slide(yuba, null, /2 to add/);
+    await look("first slide");
+    await slide(yuba, "ArrowRight", /Done/);
+    await slide(yuba, "ArrowRight", /1 line written/);
+    await look("slide with an edit");
+    await yuba.page.goto(`${yuba.url}?pin-upstream=stale&present`);
+    await slide(yuba, null, /stack apply/);
+    await slide(yuba, "End", /2 \/ 2/);
+    await look("presented comparison");
+  },
+
   async "the example"(yuba, look) {
     await changeTheRange(yuba);
     await show(yuba, "Graph");
@@ -64,7 +90,7 @@ export const TOURS = {
     await yuba.button("More").click();
     await look("menu");
     await yuba.page.keyboard.press("Escape");
-    for (const name of ["Examples", "Proposals 4/4", "Packs"]) await dialog(yuba, look, name);
+    for (const name of ["Learn", "Proposals 4/4", "Packs"]) await dialog(yuba, look, name);
     await show(yuba, "Plan");
     await look("changes");
     await yuba.apply();
@@ -87,6 +113,25 @@ export const TOURS = {
     await yuba.button("Pin").click();
     await askWhy(yuba);
     await look("why");
+  },
+
+  async "lessons and the gallery"(yuba, look) {
+    await yuba.open("lessons/plans/03-replace.case");
+    await look("prediction");
+    for (const pick of await yuba.page.locator(".picks select").all()) await pick.selectOption("update");
+    await yuba.button("Show the plan").click();
+    await yuba.button("Show hint 1 of 2").click();
+    await yuba.page.locator("summary", { hasText: "Solution" }).click();
+    await look("lesson");
+    await yuba.button("Learn").click();
+    await yuba.page.getByRole("link", { name: "Create something" }).waitFor();
+    await look("course");
+    await yuba.open("gallery/ignore-drift.case");
+    await yuba.plan.locator(".gist").waitFor();
+    await look("illustration");
+    await yuba.page.goto(`${yuba.url}?course=missing`);
+    await yuba.page.getByText("This course cannot be opened").waitFor();
+    await look("missing course");
   },
 
   async "a large graph"(yuba, look) {
@@ -132,6 +177,10 @@ export const TOURS = {
   },
   async "sharing and embedding"(yuba, look) {
     await changeTheRange(yuba);
+    await yuba.button("Export for an RFC").click();
+    await yuba.button("Copy for RFC").waitFor();
+    await look("export");
+    await yuba.page.keyboard.press("Escape");
     const { hash } = new URL(await share(yuba));
     await yuba.page.getByText("Embed in a page").click();
     await look("share");

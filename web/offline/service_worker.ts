@@ -13,7 +13,8 @@ const BUILD = BUILDS + BUILD_VERSION;
 const SCENARIOS = `yuba ${SCOPE} scenarios`;
 const PATIENCE_MILLISECONDS = 3000;
 
-const isScenario = (path: string) => path.endsWith(".case");
+/** Or the list of a course's scenarios. */
+const isScenario = (path: string) => /\.case$|(^|\/)course\.json$/.test(path);
 
 async function install() {
   if (FILES.size === 0) return self.skipWaiting();

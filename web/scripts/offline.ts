@@ -43,10 +43,10 @@ export async function isUpdating(): Promise<boolean> {
   }
 }
 
-/** The scenario was fetched before there was a service worker to keep it. */
+/** The scenario, and any course, was fetched before there was a service worker to keep it. */
 function keepScenario() {
   for (const { name } of performance.getEntriesByType("resource")) {
-    if (name.endsWith(".case")) fetch(name).catch(() => {});
+    if (/\.case$|\/course\.json$/.test(name)) fetch(name).catch(() => {});
   }
 }
 

@@ -40,7 +40,7 @@ pub struct Autosave {
 }
 
 /// `None` where the browser's settings forbid it.
-fn lasting_storage() -> Option<Storage> {
+pub(super) fn lasting_storage() -> Option<Storage> {
     window().local_storage().ok().flatten()
 }
 

@@ -3,11 +3,13 @@
 use yuba_report::view::DiagnosticView;
 
 use super::{App, Notice, Stage};
-use crate::protocol::{CloudEdit, Job, PackFiles};
+use crate::protocol::{CloudEdit, Job, PackFiles, Script};
 
 pub(super) enum Chore {
     EditCloud { place: String, edit: CloudEdit },
     CheckPacks(PackFiles),
+    Study(Script),
+    Solve(Script),
     Transfer(Box<crate::protocol::Transfer>),
 }
 
@@ -30,6 +32,14 @@ impl App {
             Chore::Transfer(transfer) => {
                 self.stage = Stage::Transferring;
                 self.planner.start(Job::Transfer(transfer));
+            }
+            Chore::Study(script) => {
+                self.stage = Stage::Playing;
+                self.planner.start(Job::Study(script));
+            }
+            Chore::Solve(script) => {
+                self.stage = Stage::Playing;
+                self.planner.start(Job::Solve(script));
             }
             Chore::CheckPacks(files) => {
                 self.stage = Stage::CheckingPacks;

@@ -11,7 +11,7 @@ use super::notice::Notices;
 use super::packs::PacksDialog;
 use super::plan::PlanPane;
 use super::why::{Asking, WhyMessage};
-use super::{App, Freshness, Menu, Message, PackMessage, Pane, Stage, binding, counted, examples, hint, proposals};
+use super::{App, Freshness, Menu, Message, PackMessage, Pane, Stage, binding, counted, hint, proposals};
 
 pub(super) const PANES: [(Pane, &str); 3] = [(Pane::Editor, "Editor"), (Pane::Graph, "Graph"), (Pane::Plan, "Plan")];
 
@@ -19,7 +19,9 @@ impl App {
     pub(super) fn frame(&self, link: &Scope<App>) -> Html {
         html! {
             <>
-                { if self.embed.is_some() { self.embed_bar(link) } else { self.bar(link) } }
+                if self.presentation.is_none() {
+                    { if self.embed.is_some() { self.embed_bar(link) } else { self.bar(link) } }
+                }
                 { self.paused_strip(link) }
                 if self.is_unsaved {
                     <p class="warning-strip" role="alert">
@@ -38,7 +40,8 @@ impl App {
                     { self.notices(link) }
                 } else {
                     { self.panes(link) }
-                    if self.shows_timeline() {
+                    { self.presenter(link) }
+                    if self.shows_timeline() && self.presentation.is_none() {
                         { self.timeline_bar(link) }
                     }
                 }
@@ -46,6 +49,7 @@ impl App {
                 { self.menus(link) }
                 { self.import_dialogs(link) }
                 { self.share_dialog(link) }
+                { self.export_dialog(link) }
             </>
         }
     }
@@ -56,8 +60,8 @@ impl App {
             <header class="bar">
                 <h1><img src="icon.svg" alt="" />{ "Yuba" }</h1>
                 { self.guide(link) }
-                <button class="quiet show-examples"
-                    onclick={link.callback(|_| Message::ShowMenu(Some(Menu::Examples)))}>{ "Examples" }</button>
+                <button class="quiet show-examples" title="Lessons, the gallery and examples"
+                    onclick={link.callback(|_| Message::ShowMenu(Some(Menu::Learn)))}>{ "Learn" }</button>
                 <button class="quiet" title="Switch behaviour that OpenTofu lacks off and on"
                     disabled={matches!(self.stage, Stage::Opening | Stage::Unopened(_))}
                     onclick={link.callback(|_| Message::ShowMenu(Some(Menu::Proposals(None))))}>
@@ -66,6 +70,8 @@ impl App {
                 </button>
                 { self.share_button(link) }
                 <More>
+                    { self.present_button(link) }
+                    { self.export_button(link) }
                     { self.import_entries(link) }
                     <button title="Simulate another provider"
                         onclick={link.callback(|_| Message::Packs(PackMessage::Show(true)))}>{ "Packs" }</button>
@@ -101,45 +107,56 @@ impl App {
             }
         };
         let shown = PANES.iter().find(|(pane, _)| *pane == self.pane).map(|(_, name)| *name);
+        let shown = shown.unwrap_or(if self.panel_name().is_some() { "Lesson" } else { "Plan" });
         let on_select = link.callback(|(selection, place)| Message::Select(selection, place));
         html! {
             <>
                 <nav class="pane-tabs switch" aria-label="Panes">
+                    { for self.panel_name().map(|name| tab((Pane::Lesson, name))) }
                     { for PANES.into_iter().filter(|(pane, _)| self.shows(*pane)).map(tab) }
                 </nav>
-                <main class="panes" data-shown={shown} data-embed={self.embedded_panes()}>
-                    <EditorPane
-                        help={self.help.clone()}
-                        project={project.clone()}
-                        is_read_only={past.is_some()}
-                        open_file={self.open_file.clone()}
-                        latest={latest.clone()}
-                        reveal={self.reveal.clone()}
-                        lit={self.lit_places()}
-                        on_cursor={link.callback(|(path, offset)| Message::Why(WhyMessage::Cursor(path, offset)))}
-                        is_opening={self.stage == Stage::Opening}
-                        send={link.callback(|message: Message| message)}
-                    />
-                    <GraphPane lit={self.lit()} is_past={past.is_some()} overlay={past.and_then(|at| at.overlay.clone())}
-                        planned={planned.clone()} {freshness} selection={self.selected()} {on_select} />
-                    <ContextProvider<Asking> context={self.asking(link)}>
-                        <PlanPane
-                            planned={listed.clone().or(planned)}
-                            latest={listed.or(latest.map(|(planned, _)| planned))}
-                            compared={self.compared()}
-                            is_past={past.is_some()}
-                            {freshness}
-                            errors={errors.clone()}
-                            failure={self.failure.clone().filter(|_| past.is_none())}
-                            selection={self.selected()}
-                            upstream={project.upstream}
-                            can_apply={self.can_apply() && past.is_none()}
-                            is_applying={self.stage == Stage::Applying}
+                <div class="workbench">
+                    { self.lesson_panel(link) }
+                    <main class="panes" data-shown={shown} data-embed={self.embedded_panes()}>
+                        <EditorPane
+                            help={self.help.clone()}
+                            project={project.clone()}
+                            is_read_only={past.is_some()}
+                            open_file={self.open_file.clone()}
+                            latest={latest.clone()}
+                            reveal={self.reveal.clone()}
+                            lit={self.or_edited_lines(self.lit_places())}
+                            on_cursor={link.callback(|(path, offset)| Message::Why(WhyMessage::Cursor(path, offset)))}
+                            is_opening={self.stage == Stage::Opening}
                             send={link.callback(|message: Message| message)}
                         />
-                    </ContextProvider<Asking>>
-                    { self.notices(link) }
-                </main>
+                        if self.is_veiled() {
+                            { self.veiled_graph() }
+                        } else {
+                            <GraphPane lit={self.lit()} is_past={past.is_some()} overlay={past.and_then(|at| at.overlay.clone())}
+                                planned={planned.clone()} {freshness} selection={self.selected()} {on_select} />
+                        }
+                        <ContextProvider<Asking> context={self.asking(link)}>
+                            <PlanPane
+                                planned={listed.clone().or(planned)}
+                                latest={listed.or(latest.map(|(planned, _)| planned))}
+                                compared={self.compared()}
+                                pin_label={self.pin.label.clone()}
+                                veil={self.veil(link)}
+                                is_past={past.is_some()}
+                                {freshness}
+                                errors={errors.clone()}
+                                failure={self.failure.clone().filter(|_| past.is_none())}
+                                selection={self.selected()}
+                                upstream={project.upstream}
+                                can_apply={self.can_apply() && past.is_none() && !self.is_veiled()}
+                                is_applying={self.stage == Stage::Applying}
+                                send={link.callback(|message: Message| message)}
+                            />
+                        </ContextProvider<Asking>>
+                        { self.notices(link) }
+                    </main>
+                </div>
                 { self.why_panel(link) }
             </>
         }
@@ -147,8 +164,13 @@ impl App {
 
     /// The next thing to try in the example, or any other scenario's description.
     fn guide(&self, link: &Scope<App>) -> Html {
+        if let Some(guide) = self.lesson_guide() {
+            return guide;
+        }
         if !self.is_example() || hint::next_range(&self.project).is_none() {
-            return html! { <div class="guide"><p>{ prose(self.project.description.trim()) }</p></div> };
+            let (title, text) = self.project.titled();
+            let title = title.map(|title| html! { <strong>{ prose(title) }{ " " }</strong> });
+            return html! { <div class="guide"><p>{ title }{ prose(text) }</p></div> };
         }
         let (planned, freshness) = self.shown();
         let has_changes = planned.as_ref().is_some_and(|planned| planned.has_changes());
@@ -190,8 +212,8 @@ impl App {
         let wanted = if let Some(Menu::Proposals(wanted)) = self.menu { Some(wanted) } else { None };
         html! {
             <>
-                <Dialog name="Examples" is_open={self.menu == Some(Menu::Examples)} on_close={on_close.clone()}>
-                    { examples::list(self.source.as_ref().map(|(source, _)| source), self.is_unsaved) }
+                <Dialog name="Learn" is_open={self.menu == Some(Menu::Learn)} on_close={on_close.clone()}>
+                    { self.course_list(link) }
                 </Dialog>
                 <Dialog name="Values for this apply" is_open={self.menu == Some(Menu::Bindings)}
                     on_close={on_close.clone()}>

@@ -17,6 +17,9 @@ pub enum Message {
     Packs(PackMessage),
     Import(super::import::ImportMessage),
     Timeline(super::timeline::TimelineMessage),
+    Present(super::present::PresentMessage),
+    Lesson(super::lesson::LessonMessage),
+    Course(super::course::CourseMessage),
     TogglePin,
     PlanNow,
     ResumePlanning,
@@ -41,9 +44,10 @@ pub enum Message {
 /// A dialog.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Menu {
-    Examples,
+    Learn,
     Bindings,
     Share,
+    Export,
     /// With the one that an error asked for.
     Proposals(Option<Proposal>),
 }

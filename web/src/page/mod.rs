@@ -6,16 +6,19 @@ mod autosave;
 mod binding;
 mod chores;
 mod compare;
+mod course;
 mod dialog;
 mod editing;
 mod editor;
 mod embed;
 mod ephemeral;
 mod examples;
+mod export;
 mod frame;
 mod graph;
 mod hint;
 mod import;
+mod lesson;
 mod message;
 mod more;
 mod notice;
@@ -24,6 +27,7 @@ mod packs;
 mod plan;
 mod planner;
 mod planning;
+mod present;
 mod proposals;
 mod replaced;
 mod safety;
@@ -32,7 +36,6 @@ mod source;
 mod timeline;
 mod update;
 mod why;
-mod words;
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -49,9 +52,8 @@ use editing::Edit;
 use message::{Menu, Message};
 use packs::PackMessage;
 use planning::Freshness;
-use words::{action_name, counted, unit_name};
+use yuba_report::picture::words::{action_name, counted, unit_name};
 
-pub use graph::layout;
 
 pub struct App {
     /// `None` when the address names a scenario that may not be opened.
@@ -82,8 +84,12 @@ pub struct App {
     /// Why the project as it stands has no plan at all.
     failure: Option<String>,
     timeline: timeline::Timeline,
+    presentation: Option<present::Presentation>,
     pin: compare::Pin,
+    lesson: lesson::Lesson,
+    courses: course::Courses,
     share: share::Share,
+    export: export::Export,
     embed: Option<embed::Embed>,
     notice: Option<Notice>,
     open_file: Option<String>,
@@ -104,6 +110,8 @@ enum Stage {
     EditingCloud,
     CheckingPacks,
     Transferring,
+    /// A lesson's steps, while the work stays on show.
+    Playing,
 }
 
 #[derive(Clone, PartialEq)]
@@ -131,6 +139,8 @@ pub enum Pane {
     Editor,
     Graph,
     Plan,
+    /// The panel of a lesson or an illustration.
+    Lesson,
 }
 
 impl Component for App {
@@ -162,8 +172,12 @@ impl Component for App {
             last_good: None,
             failure: None,
             timeline: Default::default(),
+            presentation: present::Presentation::from_address_bar(),
             pin: Default::default(),
+            lesson: Default::default(),
+            courses: course::Courses::from_address_bar(),
             share: Default::default(),
+            export: Default::default(),
             embed: embed::Embed::from_address_bar(),
             notice: None,
             open_file: None,
@@ -176,8 +190,10 @@ impl Component for App {
 
     fn update(&mut self, context: &Context<App>, message: Message) -> bool {
         self.handle(context.link(), message);
+        self.follow_presentation(context.link());
         self.guard_work();
         self.share_if_due();
+        self.export_if_due();
         self.keep_front_embedded();
         true
     }

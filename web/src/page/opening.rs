@@ -25,6 +25,7 @@ impl App {
         source::reload_on_another_link();
         self.start_embedded();
         self.pin_from_address_bar();
+        self.start_course(link);
         let source = match Source::from_address_bar() {
             Ok(source) => source,
             Err(reason) => return self.fail(reason),
@@ -41,6 +42,7 @@ impl App {
                 });
                 self.open_file = open_file.or_else(|| self.is_example().then(|| hint::FILE.to_owned()));
                 self.adopt(Rc::new(project));
+                self.resume_lesson(link);
             }
             Ok(None) => self.open(link),
             Err(text) => {

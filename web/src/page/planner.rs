@@ -125,7 +125,7 @@ impl Planner {
     fn send(&mut self) {
         self.give_up_after(TIME_LIMIT_SECONDS, "it had not finished");
         let (Some(connection), Some(job)) = (&mut self.connection, self.unsent.take()) else { return };
-        if matches!(job, Job::Plan(_)) {
+        if matches!(job, Job::Plan(..)) {
             self.unfinished.begin();
         }
         let had_packs = std::mem::replace(&mut connection.has_packs, true);

@@ -70,7 +70,7 @@ impl App {
             self.failure = Some("Planning is paused.".into());
         } else if self.pause.is_none() && self.failure.is_none() && !self.is_planned() {
             (self.planning, self.is_outdated) = (Some(self.project.clone()), false);
-            self.planner.start(Job::Plan(Project::clone(&self.project)));
+            self.planner.start(Job::Plan(Project::clone(&self.project), self.exam()));
         } else {
             self.plan_variant_if_due();
         }
@@ -83,5 +83,6 @@ impl App {
             self.last_good = Some(planned.clone());
         }
         self.latest = self.planning.take().map(|project| (planned, project));
+        self.note_progress();
     }
 }

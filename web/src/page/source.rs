@@ -3,7 +3,7 @@
 use gloo::events::EventListener;
 use gloo::net::http::Request;
 use gloo::utils::window;
-use web_sys::Url;
+use web_sys::{Url, UrlSearchParams};
 use yuba_sim::Link;
 
 use crate::protocol::Job;
@@ -54,13 +54,11 @@ impl Source {
         if let Some(fragment) = link_in_address_bar() {
             return Ok(Source::Link(fragment));
         }
-        let page = window().location().href().and_then(|href| Url::new(&href));
-        let page = page.map_err(|_| "The page's own address cannot be read.")?;
-        let name = page.search_params().get("scenario").filter(|name| !name.is_empty()).unwrap_or(EXAMPLE.into());
-        match Url::new_with_base(&name, &page.href()) {
-            Ok(url) if url.origin() == page.origin() => Ok(Source::Scenario { name, url }),
-            _ => Err(format!("{name} is not on this site, and Yuba opens scenarios only from its own origin.")),
-        }
+        Source::named(&query("scenario").unwrap_or(EXAMPLE.into()))
+    }
+
+    pub fn named(name: &str) -> Result<Source, String> {
+        Ok(Source::Scenario { name: name.into(), url: on_this_site(name)? })
     }
 
     pub fn is_example(&self) -> bool {
@@ -81,17 +79,36 @@ impl Source {
 
     /// Fetches what there is to fetch, and gives the job that opens it.
     pub async fn fetch(self) -> Result<Job, String> {
-        let (name, url) = match self {
-            Source::Scenario { name, url } => (name, url),
-            Source::Link(fragment) => return Ok(Job::OpenLink(fragment)),
-        };
-        let failure = |error: gloo::net::Error| format!("{name} could not be fetched: {error}.");
-        let response = Request::get(&url.href()).send().await.map_err(failure)?;
-        if !response.ok() {
-            return Err(format!("{name} could not be fetched: the server answered {}.", response.status()));
+        match self {
+            Source::Scenario { name, .. } => Ok(Job::Open { text: fetch_text(&name).await?, name }),
+            Source::Link(fragment) => Ok(Job::OpenLink(fragment)),
         }
-        let text = String::from_utf8(response.binary().await.map_err(failure)?)
-            .map_err(|_| format!("{name} is not UTF-8 text. Save it again in that encoding."))?;
-        Ok(Job::Open { name, text })
     }
+}
+
+/// What the page's address gives for this name, unless that is empty.
+pub(super) fn query(name: &str) -> Option<String> {
+    let query = window().location().search().and_then(|query| UrlSearchParams::new_with_str(&query));
+    query.ok()?.get(name).filter(|value| !value.is_empty())
+}
+
+fn on_this_site(name: &str) -> Result<Url, String> {
+    let page = window().location().href().and_then(|href| Url::new(&href));
+    let page = page.map_err(|_| "The page's own address cannot be read.")?;
+    match Url::new_with_base(name, &page.href()) {
+        Ok(url) if url.origin() == page.origin() => Ok(url),
+        _ => Err(format!("{name} is not on this site, and Yuba opens scenarios only from its own origin.")),
+    }
+}
+
+/// `name` is relative to the page. Another origin is refused.
+pub(super) async fn fetch_text(name: &str) -> Result<String, String> {
+    let url = on_this_site(name)?;
+    let failure = |error: gloo::net::Error| format!("{name} could not be fetched: {error}.");
+    let response = Request::get(&url.href()).send().await.map_err(failure)?;
+    if !response.ok() {
+        return Err(format!("{name} could not be fetched: the server answered {}.", response.status()));
+    }
+    String::from_utf8(response.binary().await.map_err(failure)?)
+        .map_err(|_| format!("{name} is not UTF-8 text. Save it again in that encoding."))
 }

@@ -29,6 +29,9 @@ impl App {
                 self.work_if_due();
             }
             Message::Timeline(message) => self.handle_timeline(link, message),
+            Message::Present(message) => self.handle_present(link, message),
+            Message::Lesson(message) => self.handle_lesson(link, message),
+            Message::Course(message) => self.handle_course(message),
             Message::TogglePin => self.toggle_pin(),
             Message::Apply => self.apply(),
             Message::Binding(message) => self.handle_binding(message),
@@ -50,6 +53,7 @@ impl App {
             }
             Message::Why(message) => self.handle_why(message),
             Message::ShowPane(pane) => self.pane = pane,
+            Message::ShowMenu(Some(super::Menu::Learn)) => self.show_courses(link),
             Message::ShowMenu(menu) => self.menu = menu,
         }
         self.follow_project();
@@ -62,9 +66,18 @@ impl App {
         self.planner.note(&reply);
         match reply {
             Reply::Ready | Reply::Helped(_) => {}
-            Reply::Opened { project, first_file, problems } => self.accept_scenario(project, first_file, problems),
+            Reply::Opened { project, first_file, problems, brief } => {
+                self.accept_brief(link, brief);
+                self.accept_scenario(project, first_file, problems);
+            }
+            Reply::Studied(brief) => {
+                self.stage = Stage::Editing;
+                self.accept_brief(link, brief);
+            }
+            Reply::Solved(project, problems) => self.accept_solution(project, problems),
             Reply::LinkOpened(project, viewpoint) => self.open_link(project, viewpoint),
             Reply::Shared(outcome) => self.accept_link(outcome),
+            Reply::Exported(exported) => self.accept_export(exported),
             Reply::Planned(planned) => self.accept_plan(planned),
             Reply::Pinned(planned) => self.accept_pinned(planned),
             Reply::Replayed(chapter) => self.accept_chapter(chapter),
@@ -97,6 +110,7 @@ impl App {
             self.stage = Stage::Editing;
             self.refuse_packs(reason);
         } else if self.stage != Stage::Editing {
+            self.stop_awaiting_lesson();
             self.stage = Stage::Editing;
             self.notice = Some(Notice::error(reason, Vec::new()));
         } else if self.planning.take().is_none_or(|project| project == self.project) {

@@ -3,8 +3,10 @@
 
 mod apply;
 mod cloud;
+mod export;
 mod help;
 mod import;
+mod lesson;
 mod packs;
 mod plan;
 mod problems;
@@ -20,8 +22,10 @@ use crate::Project;
 
 pub use apply::*;
 pub use cloud::*;
+pub use export::*;
 pub use help::*;
 pub use import::*;
+pub use lesson::*;
 pub use packs::*;
 pub use plan::*;
 pub use problems::*;
@@ -43,10 +47,16 @@ pub enum Job {
         name: String,
         text: String,
     },
+    /// Read its brief alone, for work that was resumed.
+    Study(Script),
+    /// Play a lesson's steps, and then its solution's.
+    Solve(Script),
     /// With the fragment of its address.
     OpenLink(String),
     Share(Box<Sharing>),
-    Plan(Project),
+    Export(Box<Exporting>),
+    /// In a lesson, the goals are judged too.
+    Plan(Project, Option<Rc<Exam>>),
     /// Likewise, for the other side of a comparison.
     PlanPinned(Project),
     /// Play the project's history again, up to and with this step.
@@ -77,9 +87,14 @@ pub enum Reply {
         project: Project,
         first_file: Option<String>,
         problems: Vec<DiagnosticView>,
+        brief: Brief,
     },
+    Studied(Brief),
+    /// With the errors of the steps.
+    Solved(Project, Vec<DiagnosticView>),
     LinkOpened(Project, Viewpoint),
     Shared(SharingOutcome),
+    Exported(Exported),
     Planned(Planned),
     Pinned(Planned),
     Replayed(Chapter),

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
+use yuba_report::picture::marks::Awaited;
 use yuba_report::view::{CloudView, StackView, StateView, UnknownInputView};
 
 use crate::project::variable_of;
@@ -23,6 +24,8 @@ pub struct Planned {
     /// Likewise of each that has a coupled pair. The stack's view leaves out those that do not change.
     pub coupled: Vec<(String, String)>,
     pub awaited: Vec<Awaited>,
+    /// One for each goal of the open lesson.
+    pub verdicts: Vec<super::Verdict>,
     /// Whether errors kept the plan from being made.
     pub errored: bool,
     /// Whether its only errors are failed policies. Such a plan is worth reading, but is never applied.
@@ -31,15 +34,6 @@ pub struct Planned {
 
 /// With this, `Rc` knows a shared plan to be equal to itself without reading it, which every redraw asks.
 impl Eq for Planned {}
-
-/// What a deferred block waits for.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Awaited {
-    pub unit: String,
-    pub block: String,
-    /// Such as `var.zones`.
-    pub names: BTreeSet<String>,
-}
 
 /// A root variable that no upstream unit supplies.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

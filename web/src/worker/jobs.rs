@@ -6,18 +6,21 @@ use yuba_sim::Sandbox;
 
 use super::{apply, cloud, open, packs, plan};
 use crate::Project;
-use crate::protocol::{Job, Reply};
+use crate::protocol::{Job, Reply, Script};
 
 pub async fn run(sandbox: &mut Sandbox, job: Job) -> Reply {
     let reply = match job {
-        Job::Open { name, text } => open::run(sandbox, &name, &text).await,
-        Job::OpenLink(fragment) => super::share::open(&fragment),
-        Job::Share(sharing) => Ok(super::share::make(sandbox, *sharing)),
-        Job::Plan(project) => plan::run(sandbox, project).await,
-        Job::PlanPinned(project) => plan::run(sandbox, project).await.map(|reply| match reply {
-            Reply::Planned(planned) => Reply::Pinned(planned),
+        Job::Open { name, text } => open::run(sandbox, Script { name, text }).await,
+        Job::Study(script) => open::run(sandbox, script).await.map(|reply| match reply {
+            Reply::Opened { brief, .. } => Reply::Studied(brief),
             other => other,
         }),
+        Job::Solve(script) => open::solve(sandbox, &script).await,
+        Job::OpenLink(fragment) => super::share::open(&fragment),
+        Job::Share(sharing) => Ok(super::share::make(sandbox, *sharing)),
+        Job::Export(exporting) => super::export::run(sandbox, *exporting).await,
+        Job::Plan(project, exam) => plan::make(sandbox, project, exam.as_deref()).await.map(Reply::Planned),
+        Job::PlanPinned(project) => plan::make(sandbox, project, None).await.map(Reply::Pinned),
         Job::Replay { project, step, ephemeral } => super::timeline::run(sandbox, project, step, ephemeral).await,
         Job::Apply(project, bindings) => apply::run(sandbox, project, bindings).await,
         Job::EditCloud { world, place, edit } => match restore(sandbox, &world) {

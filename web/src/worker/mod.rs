@@ -2,14 +2,17 @@
 
 mod apply;
 mod cloud;
+mod export;
 mod help;
 mod import;
 mod jobs;
+mod lesson;
 mod open;
 mod order;
 mod orphans;
 mod packs;
 mod plan;
+mod record;
 mod share;
 mod spared;
 mod timeline;

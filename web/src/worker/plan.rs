@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use yuba_engine::stack::{Receiver, StackPlan, UnitPlan};
-use yuba_engine::{Change, Note, PlanOptions};
+use yuba_engine::PlanOptions;
 use yuba_lang::Diagnostic;
+use yuba_report::picture::marks;
 use yuba_report::view::{self, POLICY_FAILED, StackView};
 use yuba_sim::{Sandbox, UnitState};
 
@@ -13,17 +14,21 @@ use super::wording::adapt_to_page;
 use super::{cloud, order, orphans};
 use crate::Project;
 use crate::project::variable_of;
-use crate::protocol::{Awaited, Planned, Reply, Variable};
+use crate::protocol::{Exam, Planned, Variable};
 
 /// Of each block. Every plan carries its causes, so this keeps a large one quick.
 const MOST_TRACED_INSTANCES: usize = 200;
 
-pub async fn run(sandbox: &mut Sandbox, project: Project) -> Result<Reply, Diagnostic> {
+pub async fn make(sandbox: &mut Sandbox, project: Project, exam: Option<&Exam>) -> Result<Planned, Diagnostic> {
     take_up(sandbox, project)?;
     // Before the plan, whose refresh gives moved objects addresses that are not saved until an apply.
     let cloud = cloud::survey(sandbox).await;
     let plan = sandbox.plan(&PlanOptions::default()).await;
-    Ok(Reply::Planned(describe(sandbox, &plan, cloud).await))
+    let mut planned = describe(sandbox, &plan, cloud).await;
+    if let Some(exam) = exam {
+        planned.verdicts = super::lesson::judge(sandbox, &plan, exam).await?;
+    }
+    Ok(planned)
 }
 
 /// The plan, with the statefiles that the sandbox has now.
@@ -50,33 +55,18 @@ pub async fn describe(sandbox: &Sandbox, plan: &StackPlan, cloud: view::CloudVie
         orphans: orphans::find(sandbox, plan).await,
         states: plan.units.iter().map(|unit| state(&unit.path)).collect(),
         variables: variables(plan, &sandbox.unknown),
-        sends_write_only: instances_where(plan, |change| !change.write_only.is_empty()),
-        coupled: instances_where(plan, |change| change.notes.iter().any(|note| matches!(note, Note::Coupled { .. }))),
-        awaited: plan.units.iter().flat_map(awaited).collect(),
+        sends_write_only: marks::sending_write_only(plan),
+        coupled: marks::coupled(plan),
+        awaited: plan.units.iter().flat_map(marks::awaited).collect(),
         errored: plan.errored() && !is_empty && !breaks_policy,
         breaks_policy,
+        verdicts: Vec::new(),
     }
 }
 
 fn only_breaks_policy(stack: &StackView) -> bool {
     let mut errors = stack.diagnostics.iter().filter(|problem| problem.is_error).peekable();
     errors.peek().is_some() && errors.all(|error| error.summary == POLICY_FAILED)
-}
-
-fn awaited(unit: &UnitPlan) -> impl Iterator<Item = Awaited> {
-    let mut by_block = BTreeMap::<_, BTreeSet<_>>::new();
-    for deferred in &unit.plan.deferred {
-        let names = deferred.why.awaited.iter().map(ToString::to_string);
-        by_block.entry(deferred.change.address.block().to_string()).or_default().extend(names);
-    }
-    by_block.into_iter().map(|(block, names)| Awaited { unit: unit.path.to_string(), block, names })
-}
-
-/// The unit and address of each instance whose change passes the test.
-fn instances_where(plan: &StackPlan, test: fn(&Change) -> bool) -> Vec<(String, String)> {
-    let changes = plan.units.iter().flat_map(|unit| unit.plan.changes.iter().map(move |change| (unit, change)));
-    let passing = changes.filter(|(_, change)| test(change));
-    passing.map(|(unit, change)| (unit.path.to_string(), change.address.to_string())).collect()
 }
 
 /// The errors about the value of one root variable.

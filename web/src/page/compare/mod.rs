@@ -7,12 +7,13 @@ use std::rc::Rc;
 
 use gloo::utils::window;
 use web_sys::UrlSearchParams;
+use yew::AttrValue;
 use yuba_engine::Proposals;
 use yuba_engine::stack::Upstream;
 
 use super::{App, Notice, Pane, Stage};
 use crate::Project;
-use crate::protocol::{Job, Planned};
+use crate::protocol::{Job, OpeningPin, PinnedSide, Planned};
 
 pub(super) use view::Comparison;
 
@@ -22,6 +23,8 @@ pub(super) type Side = (Rc<Planned>, Rc<Project>);
 #[derive(Default)]
 pub(super) struct Pin {
     side: Option<Side>,
+    /// What a scenario calls the pinned side.
+    pub label: Option<AttrValue>,
     /// Set when the pinned plan follows the project, and differs from it only in this.
     variant: Option<Variant>,
     /// The project that the worker is planning for it.
@@ -54,6 +57,20 @@ impl App {
     pub(super) fn pin_variant(&mut self, variant: Variant) {
         self.pin = Pin { variant: Some(variant), planning: self.pin.planning.take(), ..Pin::default() };
         self.pane = Pane::Plan;
+    }
+
+    /// Follows a scenario's `$ pin`, unless the address has asked for another comparison.
+    pub(super) fn pin_from_scenario(&mut self, OpeningPin { label, side }: OpeningPin) {
+        if self.pin.variant.is_some() {
+            return;
+        }
+        match side {
+            PinnedSide::Variant(proposals, upstream) => self.pin_variant(Variant { proposals, upstream }),
+            PinnedSide::Fixed(planned, project) => {
+                (self.pin, self.pane) = (Pin { side: Some((planned, project)), ..Pin::default() }, Pane::Plan);
+            }
+        }
+        self.pin.label = (!label.is_empty()).then(|| label.into());
     }
 
     /// Follows `?pin-proposals=` and `?pin-upstream=`.

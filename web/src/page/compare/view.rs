@@ -10,7 +10,7 @@ use yuba_report::view::Summary;
 use super::Side;
 use super::rows::{self, Difference, Row};
 use crate::Project;
-use crate::page::editor::problem;
+use crate::page::editor::{problem, prose};
 use crate::page::plan::Paged;
 use crate::page::{counted, unit_name};
 
@@ -23,11 +23,13 @@ const MAX_ERRORS: usize = 3;
 pub(in crate::page) struct Props {
     pub pinned: Side,
     pub current: Side,
+    /// Of the pinned side.
+    pub label: Option<AttrValue>,
 }
 
 #[component]
-pub(in crate::page) fn Comparison(Props { pinned, current }: &Props) -> Html {
-    let (sides, plans) = ([pinned, current], [&*pinned.0, &*current.0]);
+pub(in crate::page) fn Comparison(Props { pinned, current, label }: &Props) -> Html {
+    let plans = [&*pinned.0, &*current.0];
     let rows = use_memo((pinned.0.clone(), current.0.clone()), |(pinned, current)| rows::pair([pinned, current]));
     let shows_same = use_state(|| false);
     let differing = rows.iter().filter(|row| row.difference() != Difference::Same).count();
@@ -38,7 +40,10 @@ pub(in crate::page) fn Comparison(Props { pinned, current }: &Props) -> Html {
     html! {
         <div class="comparison">
             <p class="gist" aria-live="polite">{ summary }</p>
-            <div class="sides">{ for [0, 1].map(|side| heading(NAMES[side], sides[side], &sides[1 - side].1)) }</div>
+            <div class="sides">
+                { heading(NAMES[0], label.as_deref(), pinned, &current.1) }
+                { heading(NAMES[1], None, current, &pinned.1) }
+            </div>
             if pinned.1 == current.1 {
                 <p class="aside">{ "Now edit a file, switch a proposal, or choose stale or mock upstream values." }</p>
             }
@@ -53,7 +58,7 @@ pub(in crate::page) fn Comparison(Props { pinned, current }: &Props) -> Html {
 }
 
 /// What a side was planned with, and what came of it. What the other side does not share stands out.
-fn heading(name: &'static str, (planned, project): &Side, other: &Project) -> Html {
+fn heading(name: &'static str, label: Option<&str>, (planned, project): &Side, other: &Project) -> Html {
     let badge = |text: String, differs: bool| html! { <li class={classes!("badge", differs.then_some("proposal"))}>{ text }</li> };
     let (on, off): (Vec<_>, Vec<_>) = Proposal::ALL.into_iter().partition(|each| project.proposals.has(*each));
     let proposals = match (on.is_empty(), off.is_empty()) {
@@ -71,7 +76,11 @@ fn heading(name: &'static str, (planned, project): &Side, other: &Project) -> Ht
     let (Summary { add, change, destroy, .. }, errors) = (planned.stack.summary, rows::errors(planned));
     html! {
         <div class="side" role="group" aria-label={name}>
-            <h3>{ name }</h3>
+            if let Some(label) = label {
+                <h3>{ prose(label) }{ " " }<small>{ name }</small></h3>
+            } else {
+                <h3>{ name }</h3>
+            }
             <ul class="labels">
                 { badge(proposals, project.proposals != other.proposals) }
                 { badge(format!("Upstream values: {}", project.upstream.name()), project.upstream != other.upstream) }

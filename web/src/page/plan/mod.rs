@@ -42,6 +42,9 @@ pub(super) struct Props {
     pub upstream: Upstream,
     /// The pinned plan and the current one, which the Changes tab then compares.
     pub compared: Option<(Side, Side)>,
+    pub pin_label: Option<AttrValue>,
+    /// What stands in for the changes until a learner has predicted them.
+    pub veil: Option<Html>,
     pub is_past: bool,
     pub can_apply: bool,
     pub is_applying: bool,
@@ -78,8 +81,10 @@ pub(super) fn PlanPane(props: &Props) -> Html {
     };
     let compared = props.compared.clone().filter(|_| *shown == Tab::Changes);
     let content = match (planned.clone(), *shown) {
+        (_, Tab::Changes) if let Some(veil) = &props.veil => veil.clone(),
         _ if compared.is_some() => {
-            compared.iter().cloned().map(|(pinned, current)| html! { <Comparison {pinned} {current} /> }).collect()
+            let label = &props.pin_label;
+            compared.iter().cloned().map(|(pinned, current)| html! { <Comparison {pinned} {current} {label} /> }).collect()
         }
         (Some(planned), Tab::Changes) => html! { <changes::Changes {planned} selection={selection.clone()} {send} /> },
         (Some(planned), Tab::State) => html! { <state::States {planned} selection={first} {send} /> },
