@@ -1,10 +1,10 @@
-// Tells what was dropped or chosen (a project, a plan or packs) and reads it. Errors are the end of a sentence.
+// Tells what was dropped or chosen (a project, a scenario, a plan or packs) and reads it. Errors are the end of a sentence.
 
 import { type Entry, isPackFile, MEGABYTE, toolFolder } from "./import/entries.js";
 import { isZip, listZip } from "./import/zip.js";
 
 export { listChosen, watchDrops } from "./import/entries.js";
-export { downloadZip } from "./import/zip.js";
+export { downloadText, downloadZip } from "./import/zip.js";
 
 const MOST_FILES = 2000;
 /** In megabytes. `other` is for each file that is neither configuration nor state; a larger one is skipped. */
@@ -17,6 +17,7 @@ type Skipped = { tool_folders: string[]; binary: string[]; large: string[]; link
 type Offer =
   | { Project: { name: string; files: Texts; statefiles: Texts; skipped: Skipped } }
   | { Plan: { name: string; json: string } }
+  | { Scenario: { name: string; text: string } }
   | { Packs: PackFiles };
 
 const isConfiguration = (path: string) => /\.(tf|tofu)(\.json)?$|(^|\/)terragrunt\.hcl$/.test(path);
@@ -63,9 +64,11 @@ export async function readOffer(listing: Promise<Entry[]>): Promise<Offer> {
   }
   const name = only.path;
   const isNamedZip = /\.zip$/i.test(name);
-  limit(entries, isNamedZip ? MOST.zip : MOST.plan, `${name} is`);
+  const isScenario = /\.case$/i.test(name);
+  limit(entries, isNamedZip ? MOST.zip : isScenario ? MOST.project : MOST.plan, `${name} is`);
   const bytes = await only.read();
   if (bytes.length === 0) throw new Error(`${name} is empty`);
+  if (isScenario) return { Scenario: { name, text: source(name, bytes) } };
   if (isZip(bytes)) return readFolder(name, listZip(name, bytes));
   if (isNamedZip) throw new Error(`${name} is not a zip`);
   if (decode(bytes.subarray(0, 9), "utf-8", true) === "yuba plan") throw savedPlan(name, "yuba");

@@ -36,15 +36,7 @@ impl Project {
             write(&mut scenario, &step.files)?;
             let words = match &step.deed {
                 Deed::Command(words) => words.clone(),
-                Deed::Apply(bindings) => {
-                    let values = BTreeMap::from_iter(step.variables.iter().chain(bindings));
-                    let mut words = vec!["stack".into(), "apply".into()];
-                    words.extend(values.iter().map(|(name, value)| format!("-var={name}={value}")));
-                    words.extend(step.unknown.iter().map(|name| format!("-unknown={name}")));
-                    let is_narrowed = step.proposals != Proposals::default();
-                    words.extend(is_narrowed.then(|| format!("-proposals={}", step.proposals)));
-                    words
-                }
+                Deed::Apply(bindings) => run_words("apply", step, bindings),
                 Deed::Cloud { place, edit } => {
                     let sim = |verb: &str| vec!["sim".into(), verb.into(), place.trim().to_owned()];
                     match edit {
@@ -55,18 +47,42 @@ impl Project {
                         CloudEdit::Fail => sim("fail"),
                         CloudEdit::CancelFailure => {
                             let failure = command(&sim("fail"))?;
-                            let set = scenario.steps.iter().rposition(|step| *step == failure);
-                            set.into_iter().for_each(|index| _ = scenario.steps.remove(index));
+                            if let Some(index) = scenario.steps.iter().rposition(|step| *step == failure) {
+                                scenario.steps.remove(index);
+                                let later = scenario.captions.split_off(&index).into_iter();
+                                let later = later.filter(|(at, _)| *at > index).map(|(at, text)| (at - 1, text));
+                                scenario.captions.extend(later);
+                            }
                             continue;
                         }
                     }
                 }
             };
+            scenario.captions.extend(said(step).map(|text| (scenario.steps.len(), text.to_owned())));
             scenario.steps.push(command(&words)?);
         }
         write(&mut scenario, &self.history.edits_to(&self.files))?;
         Ok(scenario)
     }
+}
+
+/// The caption that a scenario's `$ say` gave the step. Without one, its caption is its command, as code.
+pub(crate) fn said(step: &Step) -> Option<&str> {
+    let Deed::Command(words) = &step.deed else { return None };
+    let code = step.caption.strip_prefix('`').and_then(|rest| rest.strip_suffix('`')).filter(|it| !it.contains('`'));
+    let is_command = code.zip(words.first()).is_some_and(|(code, verb)| code.starts_with(verb));
+    (!is_command && !step.caption.is_empty()).then_some(&step.caption)
+}
+
+/// A `stack plan` or `stack apply` with the step's options.
+pub(crate) fn run_words(verb: &str, step: &Step, bindings: &BTreeMap<String, String>) -> Vec<String> {
+    let values = BTreeMap::from_iter(step.variables.iter().chain(bindings));
+    let mut words = vec!["stack".into(), verb.into()];
+    words.extend(values.iter().map(|(name, value)| format!("-var={name}={value}")));
+    words.extend(step.unknown.iter().map(|name| format!("-unknown={name}")));
+    let is_narrowed = step.proposals != Proposals::default();
+    words.extend(is_narrowed.then(|| format!("-proposals={}", step.proposals)));
+    words
 }
 
 fn write(scenario: &mut Scenario, files: &BTreeMap<String, Option<String>>) -> Result<(), Diagnostic> {

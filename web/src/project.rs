@@ -51,6 +51,12 @@ pub fn variable_of(input: &str) -> &str {
 }
 
 impl Project {
+    /// The description's title, which only a dropped scenario leaves in it, and the rest.
+    pub fn titled(&self) -> (Option<&str>, &str) {
+        let parts = self.description.strip_prefix("# ").and_then(|rest| rest.split_once('\n'));
+        parts.map_or((None, self.description.trim()), |(title, rest)| (Some(title.trim()), rest.trim()))
+    }
+
     /// Whether any part of the variable is planned as unknown.
     pub fn is_unknown(&self, name: &str) -> bool {
         self.unknown.iter().any(|input| variable_of(input) == name)

@@ -82,7 +82,15 @@ function unpack(zip: Uint8Array, names: Set<string>): Unzipped | undefined {
 /** Saves `NAME.zip`, whose one top folder is `NAME`. */
 export function downloadZip(name: string, files: [path: string, text: string][]) {
   const zip = zipSync(Object.fromEntries(files.map(([path, text]) => [`${name}/${path}`, strToU8(text)])));
-  const href = URL.createObjectURL(new Blob([zip as BlobPart], { type: "application/zip" }));
-  Object.assign(document.createElement("a"), { href, download: `${name}.zip` }).click();
+  save(`${name}.zip`, new Blob([zip as BlobPart], { type: "application/zip" }));
+}
+
+/** As text/plain, some browsers would add .txt to the name. */
+export const downloadText = (name: string, text: string) =>
+  save(name, new Blob([text], { type: "application/octet-stream" }));
+
+function save(download: string, content: Blob) {
+  const href = URL.createObjectURL(content);
+  Object.assign(document.createElement("a"), { href, download }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

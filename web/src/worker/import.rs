@@ -7,7 +7,7 @@ use yuba_sim::{Adopted, Sandbox};
 use super::jobs::take_up;
 use super::order;
 use crate::Project;
-use crate::protocol::{Planned, Reply, Texts, Transfer, Transferred};
+use crate::protocol::{Planned, Reply, Script, Texts, Transfer, Transferred};
 
 pub async fn run(sandbox: &mut Sandbox, transfer: Transfer) -> Result<Reply, Diagnostic> {
     Ok(Reply::Transferred(match transfer {
@@ -18,6 +18,17 @@ pub async fn run(sandbox: &mut Sandbox, transfer: Transfer) -> Result<Reply, Dia
             let errored = stack.units.iter().any(|unit| unit.plan.errored);
             let states = vec![StateView::default(); stack.units.len()];
             Transferred::Viewed(Box::new(Planned { stack, states, errored, ..Planned::default() }))
+        }
+        Transfer::Play { name, text } => match super::open::run(sandbox, Script { name, text }).await? {
+            Reply::Opened { mut project, first_file, problems, brief } => {
+                // There is no address to read the title from again, so the project keeps it.
+                project.description.insert_str(0, &brief.title.map(|title| format!("# {title}\n")).unwrap_or_default());
+                Transferred::Played { project, first_file, problems, pin: brief.pin, is_lesson: brief.lesson.is_some() }
+            }
+            other => return Ok(other),
+        },
+        Transfer::Record(project, ephemeral) => {
+            Transferred::Recorded(super::record::run(sandbox, project, ephemeral).await?)
         }
         Transfer::Export(project) => {
             take_up(sandbox, project)?;

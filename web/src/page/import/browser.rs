@@ -17,6 +17,7 @@ pub struct Listing(Promise);
 pub enum Offer {
     Project(Folder),
     Plan { name: String, json: String },
+    Scenario { name: String, text: String },
     Packs(PackFiles),
 }
 
@@ -48,6 +49,8 @@ extern "C" {
     fn read_offer(listing: Promise) -> Promise;
     #[wasm_bindgen(js_name = readPacks)]
     fn read_packs(listing: Promise) -> Promise;
+    #[wasm_bindgen(js_name = downloadText)]
+    pub fn download_text(name: &str, text: &str);
     #[wasm_bindgen(catch, js_name = downloadZip)]
     fn download_zip(name: &str, files: JsValue) -> Result<(), JsValue>;
 }

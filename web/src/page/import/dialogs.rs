@@ -3,6 +3,7 @@
 use yew::html::Scope;
 use yew::prelude::*;
 
+use super::record::Recorder;
 use super::{Folder, ImportMessage, Listing, Progress, Purpose, report};
 use crate::page::dialog::Dialog;
 use crate::page::editor::prose;
@@ -18,6 +19,8 @@ impl App {
                     onclick={show(Purpose::Open)}>{ "Open your own" }</button>
                 <button title="Save the project as a zip" {disabled}
                     onclick={show(Purpose::Download)}>{ "Download" }</button>
+                <button title="Save your steps as a file that plays them again" {disabled}
+                    onclick={show(Purpose::Record)}>{ "Record a scenario" }</button>
             </>
         }
     }
@@ -27,6 +30,7 @@ impl App {
         let on_close = send.reform(|()| ImportMessage::Show(None));
         let is_open = |purpose| self.import.dialog == Some(purpose);
         let is_busy = self.is_transferring();
+        let recording = if let Progress::Recorded(made) = &self.import.progress { Some(made.clone()) } else { None };
         html! {
             <>
                 <Dialog name="Open your own" is_open={is_open(Purpose::Open)} on_close={on_close.clone()}>
@@ -37,6 +41,11 @@ impl App {
                         { "brings that back. Up to 2,000 files and 16 MB unpacked, or a plan of 32 MB." }
                     </p>
                 </Dialog>
+                <Recorder is_open={is_open(Purpose::Record)} {recording} description={self.project.titled().1.to_owned()}
+                    title={self.project_title().unwrap_or_default().to_owned()}
+                    on_close={on_close.clone()}>
+                    { outcome(&self.import.progress, &send) }
+                </Recorder>
                 <Dialog name="Download" is_open={is_open(Purpose::Download)} {on_close}>
                     { downloads(self.project.files.len(), is_busy || self.project.world.is_empty(), &send) }
                     { outcome(&self.import.progress, &send) }
@@ -55,7 +64,7 @@ fn pickers(send: &Callback<ImportMessage>) -> Html {
                 { "printed for a real plan, with its sensitive values hidden." }
             </p>
             <div class="drop-zone">
-                <p>{ "Drop a folder, a zip or a plan's JSON anywhere on the page" }</p>
+                <p>{ "Drop a folder, a zip, a .case file or a plan's JSON anywhere on the page" }</p>
                 <label>
                     { "Choose a folder" }<input type="file" webkitdirectory=true onchange={onchange.clone()} />
                 </label>
@@ -67,7 +76,7 @@ fn pickers(send: &Callback<ImportMessage>) -> Html {
 
 fn outcome(progress: &Progress, send: &Callback<ImportMessage>) -> Html {
     let content = match progress {
-        Progress::Idle => Html::default(),
+        Progress::Idle | Progress::Recorded(_) => Html::default(),
         Progress::Reading | Progress::Working { .. } => html! { <p>{ "Reading…" }</p> },
         Progress::Asking(folder) => question(folder, send),
         Progress::Refused(reason) => html! { <p class="error">{ prose(reason) }</p> },

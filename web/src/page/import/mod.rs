@@ -2,6 +2,7 @@
 
 mod browser;
 mod dialogs;
+mod record;
 mod report;
 mod viewer;
 
@@ -10,7 +11,7 @@ use std::rc::Rc;
 use yew::html::Scope;
 
 use super::{App, Chore, Message, Notice, PackMessage, Stage};
-use crate::protocol::{Planned, Texts, Transfer, Transferred};
+use crate::protocol::{Planned, Recording, Texts, Transfer, Transferred};
 use browser::{Folder, Offer, Skipped};
 
 pub(super) use browser::Listing;
@@ -29,6 +30,7 @@ pub(super) struct Import {
 pub enum Purpose {
     Open,
     Download,
+    Record,
 }
 
 #[derive(Default)]
@@ -43,6 +45,7 @@ enum Progress {
         name: String,
         skipped: Skipped,
     },
+    Recorded(Rc<Recording>),
     Refused(String),
 }
 
@@ -67,6 +70,13 @@ pub(super) fn start(link: &Scope<App>) {
 impl App {
     pub(super) fn handle_import(&mut self, link: &Scope<App>, message: ImportMessage) {
         match message {
+            // The worker's answer would be taken for the recording.
+            ImportMessage::Show(Some(Purpose::Record)) if self.is_transferring() => {}
+            ImportMessage::Show(Some(Purpose::Record)) => {
+                self.import.dialog = Some(Purpose::Record);
+                let transfer = Transfer::Record((*self.project).clone(), self.ephemeral.names());
+                self.transfer(String::new(), Skipped::default(), transfer);
+            }
             ImportMessage::Show(dialog) => (self.import.dialog, self.import.progress) = (dialog, Progress::Idle),
             ImportMessage::Offered(listing) if self.shelf.is_open => {
                 self.handle_packs(link, PackMessage::Offered(listing));
@@ -82,6 +92,9 @@ impl App {
             ImportMessage::Read(Ok(Offer::Packs(files))) => {
                 self.import = Import::default();
                 self.handle_packs(link, PackMessage::Read(Ok(files)));
+            }
+            ImportMessage::Read(Ok(Offer::Scenario { name, text })) => {
+                self.transfer(name.clone(), Skipped::default(), Transfer::Play { name, text });
             }
             ImportMessage::Read(Ok(Offer::Plan { name, json })) => {
                 self.transfer(name.clone(), Skipped::default(), Transfer::View { name, json });
@@ -134,19 +147,30 @@ impl App {
             Transferred::Adopted { project, statefiles, objects, refused } => {
                 let text = report::opened(&name, [project.files.len(), statefiles, objects], &skipped, &refused);
                 self.notice = Some(Notice { is_error: !refused.is_empty(), text, problems: Vec::new() });
-                self.import = Import::default();
-                self.keep_replaced(&format!("opening {name}"));
-                (self.latest, self.last_good, self.selection) = (None, None, None);
                 let mains = project.files.keys().filter(|path| crate::project::split(path).1 == "main.tf");
-                self.open_file = mains.min_by_key(|path| path.matches('/').count()).cloned();
-                self.adopt(Rc::new(project));
-                self.save();
+                let first_file = mains.min_by_key(|path| path.matches('/').count()).cloned();
+                self.take_opened(&name, project, first_file);
             }
+            Transferred::Played { project, first_file, problems, pin, is_lesson } => {
+                let text = report::played(&name, !problems.is_empty(), is_lesson);
+                pin.into_iter().for_each(|pin| self.pin_from_scenario(pin));
+                self.notice = Some(Notice { is_error: !problems.is_empty(), text, problems });
+                self.take_opened(&name, project, first_file);
+            }
+            Transferred::Recorded(recording) => self.import.progress = Progress::Recorded(Rc::new(recording)),
             Transferred::Viewed(planned) => {
                 self.import = Import { viewed: Some((name, Rc::from(planned))), ..Import::default() };
             }
             Transferred::Exported(files) => self.download(&files),
         }
+    }
+
+    fn take_opened(&mut self, name: &str, project: crate::Project, first_file: Option<String>) {
+        self.import = Import::default();
+        self.keep_replaced(&format!("opening {name}"));
+        (self.latest, self.last_good, self.selection, self.open_file) = (None, None, None, first_file);
+        self.adopt(Rc::new(project));
+        self.save();
     }
 
     fn download(&mut self, files: &Texts) {

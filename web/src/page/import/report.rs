@@ -38,3 +38,9 @@ pub(super) fn some(paths: &[String]) -> String {
         _ => paths.join(", "),
     }
 }
+
+pub(super) fn played(name: &str, has_failed: bool, is_lesson: bool) -> String {
+    let lesson = " These are its starting files. For its goals, serve it beside the page and open it with ?scenario=.";
+    let failure = if has_failed { " A step of it failed." } else { "" };
+    format!("Opened {name}.{failure}{}", if is_lesson { lesson } else { "" })
+}

@@ -17,7 +17,7 @@ const MAX_MARKS: usize = 60;
 impl App {
     pub(in crate::page) fn timeline_bar(&self, link: &Scope<App>) -> Html {
         let (steps, visit) = (self.project.history.steps.len(), self.timeline.visit.as_ref());
-        let is_loading = visit.is_some_and(|visit| !visit.chapters.contains_key(&(visit.position as usize)));
+        let is_loading = self.is_replaying();
         let (position, title, caption) = match (visit, self.past()) {
             (None, _) => {
                 (steps as f64, "Now".into(), format!("{} so far. Go back to see how.", counted(steps, "step")))

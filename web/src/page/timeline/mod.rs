@@ -15,6 +15,8 @@ use crate::history::{Deed, Step};
 use crate::protocol::{Chapter, Job};
 use moment::Moment;
 
+pub(super) use moment::plan_in_brief;
+
 const BEAT_MILLISECONDS: u32 = 900;
 
 pub enum TimelineMessage {
@@ -52,6 +54,11 @@ struct Visit {
 impl App {
     pub(super) fn past(&self) -> Option<&Moment> {
         self.timeline.visit.as_ref()?.moment.as_deref()
+    }
+
+    /// Whether the step to show is still to be replayed.
+    pub(super) fn is_replaying(&self) -> bool {
+        self.timeline.visit.as_ref().is_some_and(|visit| !visit.chapters.contains_key(&(visit.position as usize)))
     }
 
     /// Remembers what the worker is about to do.
@@ -151,7 +158,13 @@ impl App {
             };
             let direction = if (step, index) == (0, 0) { visit.owed.signum().max(0) } else { visit.owed.signum() };
             visit.owed = if direction == 0 { 0 } else { visit.owed - direction };
-            visit.position = match index.checked_add_signed(direction) {
+            let next = match direction {
+                // A presentation goes into an apply, which then plays by itself, or else to either end of it.
+                1 if self.presentation.is_some() && index > 0 => Some((index + 1).max(count - 1)),
+                -1 if self.presentation.is_some() && index > 0 => Some(0),
+                _ => index.checked_add_signed(direction),
+            };
+            visit.position = match next {
                 None => step as f64 - 1e-9,
                 Some(next) if next == count => step as f64 + 1.0,
                 Some(next) if direction != 0 => step as f64 + (next as f64 + 0.5) / count as f64,

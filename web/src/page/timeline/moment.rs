@@ -7,6 +7,7 @@ use yuba_engine::{Operation, Stage};
 use yuba_report::view::{Action, DiagnosticView, EventView, Summary};
 
 use crate::Project;
+use crate::history::said;
 use crate::page::graph::{Overlay, Progress};
 use crate::page::{counted, unit_name};
 use crate::protocol::{Chapter, Planned, Replayed};
@@ -14,7 +15,7 @@ use crate::protocol::{Chapter, Planned, Replayed};
 pub(in crate::page) struct Moment {
     pub step: usize,
     index: usize,
-    count: usize,
+    pub count: usize,
     pub project: Rc<Project>,
     /// The same throughout a step, so that no node moves.
     pub planned: Rc<Planned>,
@@ -23,6 +24,9 @@ pub(in crate::page) struct Moment {
     pub overlay: Option<Rc<Overlay>>,
     pub errors: Vec<DiagnosticView>,
     pub caption: String,
+    /// What the whole step is about, and what this moment adds to that.
+    pub headline: String,
+    pub progress: String,
     pub has_failed: bool,
     /// The files that the step wrote, unless it is the first.
     edited: Vec<String>,
@@ -30,6 +34,15 @@ pub(in crate::page) struct Moment {
 
 pub(super) fn count(chapter: &Chapter) -> usize {
     chapter.run.as_ref().map_or(1, |run| run.operations.len() + 2)
+}
+
+pub(in crate::page) fn plan_in_brief(planned: &Planned) -> String {
+    let Summary { add, change, destroy, .. } = planned.stack.summary;
+    match planned.stack.diagnostics.iter().filter(|problem| problem.is_error).count() {
+        0 if !planned.has_changes() => "no changes".into(),
+        0 => format!("{add} to add, {change} to change, {destroy} to destroy"),
+        errors => counted(errors, "error"),
+    }
 }
 
 impl Moment {
@@ -42,14 +55,11 @@ impl Moment {
             [path] => format!("Edited {path}. "),
             paths => format!("Edited {}. ", counted(paths.len(), "file")),
         };
-        let Summary { add, change, destroy, .. } = planned.stack.summary;
-        let plan = match errors.len() {
-            0 if !planned.has_changes() => "no changes".into(),
-            0 => format!("{add} to add, {change} to change, {destroy} to destroy"),
-            errors => counted(errors, "error"),
-        };
+        let headline = said(taken).unwrap_or(&taken.caption).to_owned();
         let mut moment = Moment {
-            caption: format!("{edits}{}. Plan: {plan}.", taken.caption),
+            caption: String::new(),
+            progress: format!("Plan: {}.", plan_in_brief(&planned)),
+            headline,
             has_failed: !errors.is_empty(),
             project: chapter.project.clone(),
             listed: planned.clone(),
@@ -65,15 +75,23 @@ impl Moment {
             moment.enter(run, ended, chapter.problems.is_empty());
         }
         if let Some(problem) = chapter.problems.first().filter(|_| moment.is_last()) {
-            moment.caption.push_str(&format!(" {}. {}", problem.summary, problem.detail));
+            moment.progress.push_str(&format!(" {}. {}", problem.summary, problem.detail));
             moment.has_failed = true;
         }
         if chapter.diverges && moment.is_last() {
             moment
-                .caption
+                .progress
                 .push_str(" The replay ends elsewhere than your project: an ephemeral value or a pack differs.");
         }
+        let stop = if moment.headline.ends_with(['.', '?', '!', ':', '…']) { "" } else { "." };
+        let opening = if index == 0 { format!("{edits}{}{stop} ", moment.headline) } else { String::new() };
+        moment.caption = opening + &moment.progress;
         moment
+    }
+
+    /// While an apply is under way, the position of its next moment.
+    pub fn next_in_apply(&self) -> Option<f64> {
+        (self.index > 0 && !self.is_last()).then(|| self.step as f64 + (self.index as f64 + 1.5) / self.count as f64)
     }
 
     pub(super) fn is_last(&self) -> bool {
@@ -98,7 +116,7 @@ impl Moment {
             let mut done = Summary::default();
             run.operations.iter().for_each(|(_, event)| done.count(event));
             let verdict = if is_complete { "Done" } else { "Stopped early" };
-            self.caption =
+            self.progress =
                 format!("{verdict}: {} added, {} changed, {} destroyed.", done.add, done.change, done.destroy);
             self.listed = run.after.clone();
             return;
@@ -106,7 +124,7 @@ impl Moment {
         self.has_failed = event.stage == Stage::Failed;
         let place = if unit == "." { String::new() } else { format!(" in {}", unit_name(unit)) };
         let (number, total, fate) = (ended + 1, run.operations.len(), if self.has_failed { " failed" } else { "" });
-        self.caption = format!("{} `{}`{place}{fate} ({number} of {total}).", verb(event.operation), event.address);
+        self.progress = format!("{} `{}`{place}{fate} ({number} of {total}).", verb(event.operation), event.address);
         self.listed = Rc::new(midway(&self.planned, &run.after, &run.operations[..ended]));
     }
 }
