@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
+use yuba_engine::State;
 
 use super::{Link, ephemeral};
 use crate::Sandbox;
@@ -20,8 +21,13 @@ impl Link {
         files.extend(redacted.clone());
         let (mut variables, statefiles) = (sandbox.variables.clone(), sandbox.statefiles());
         variables.retain(|name, _| open.contains(name));
-        let is_plain = |text: &String| serde_json::from_str(text).is_ok_and(|state| !marks_a_secret(&state));
-        let has_world = !statefiles.is_empty() && statefiles.values().all(is_plain) && !sandbox.conceals_anything();
+        let is_plain = |(place, text): (&String, &String)| {
+            let Ok(mut state) = State::from_json(text.as_bytes(), place) else { return false };
+            // A secret from another unit is stored unmarked.
+            sandbox.conceal(place, &mut state);
+            state.to_json().is_ok_and(|json| serde_json::from_slice(&json).is_ok_and(|state| !marks_a_secret(&state)))
+        };
+        let has_world = !statefiles.is_empty() && statefiles.iter().all(is_plain);
         let mut world = if has_world { sandbox.save() } else { String::new() };
         ephemeral::blank_fingerprints(&mut world);
         let (unknown, upstream, proposals) = (sandbox.unknown.clone(), sandbox.upstream, sandbox.proposals.clone());
@@ -37,7 +43,8 @@ fn marks_a_secret(state: &Value) -> bool {
         || instances.any(|instance| {
             list(&instance["sensitive_attributes"]).any(|path| {
                 // A provider's sensitive attribute is marked even when it is not set.
-                path[0]["value"].as_str().is_none_or(|name| !instance["attributes"][name].is_null())
+                let value = path[0]["value"].as_str().map(|name| &instance["attributes"][name]);
+                value.is_none_or(|value| !value.is_null() && value != "")
             })
         })
 }

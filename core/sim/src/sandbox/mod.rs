@@ -121,11 +121,6 @@ impl Sandbox {
         self.stores.statefiles()
     }
 
-    /// Whether some statefile holds, unmarked, a secret of another unit.
-    pub(crate) fn conceals_anything(&self) -> bool {
-        !self.concealed.borrow().is_empty()
-    }
-
     /// Drop it before the next run.
     pub fn cloud(&self) -> Ref<'_, Cloud> {
         self.cloud.borrow()
