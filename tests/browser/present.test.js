@@ -38,7 +38,7 @@ visit(
 
     assert.equal(new URL(yuba.page.url()).search, `${TALK}&present`);
     await yuba.page.keyboard.press("Escape");
-    await yuba.page.getByRole("region", { name: "Timeline" }).getByText("4 steps so far").waitFor();
+    await yuba.page.getByRole("region", { name: "Timeline" }).getByText("5 steps so far").waitFor();
     assert.equal(new URL(yuba.page.url()).search, TALK);
     assert.equal(await codeSize(yuba), usual);
     assert.ok((await yuba.text()).includes("10.1.0.0"));
