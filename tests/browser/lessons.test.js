@@ -99,6 +99,9 @@ visit("a rename is solved with moved; the solution loads and is undone; starting
   await yuba.open("lessons/plans/07-moved.case");
   await predict(yuba, { "aws_s3_bucket.b": "destroy", "aws_s3_bucket.uploads": "create" });
   await panel(yuba).getByText("2 of 2 right").waitFor();
+  await yuba.button("Lesson panel").click();
+  await panel(yuba).getByText("2 of 2 right").waitFor({ state: "hidden" });
+  await yuba.button("Lesson panel").click();
   await append(yuba, "# mine");
   await panel(yuba).locator("summary", { hasText: "Solution" }).click();
   await yuba.button("Load the solution").click();

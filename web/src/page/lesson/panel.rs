@@ -18,8 +18,10 @@ impl App {
         let place = self.place_in_course();
         let next = place.as_ref().and_then(|place| place.next);
         let is_finished = brief.lesson.is_some() && self.is_solved();
+        let is_stack = self.shown().0.is_some_and(|planned| planned.stack.units.len() > 1);
+        let class = classes!("pane", "lesson", is_folded.then_some("folded"), is_stack.then_some("of-stack"));
         html! {
-            <aside class={classes!("pane", "lesson", is_folded.then_some("folded"))} aria-label={name}>
+            <aside {class} aria-label={name}>
                 <header>
                     <small>{ place.as_ref().map_or(name, |place| &place.caption) }</small>
                     <button class="quiet fold" aria-expanded={(!is_folded).to_string()}

@@ -1,6 +1,7 @@
 //! Asks for an action for each address, and then marks the answers.
 
-use web_sys::HtmlSelectElement;
+use gloo::timers::callback::Timeout;
+use web_sys::{Element, HtmlSelectElement};
 use yew::prelude::*;
 
 use super::LessonMessage;
@@ -52,9 +53,17 @@ fn form(Prediction { answers, .. }: &Prediction, progress: &Progress, send: &Cal
         <>
             <ul class="picks">{ for answers.iter().map(row) }</ul>
             <button class="primary" disabled={!is_complete}
-                onclick={send.reform(|_| LessonMessage::Reveal)}>{ "Show the plan" }</button>
+                onclick={send.reform(reveal)}>{ "Show the plan" }</button>
         </>
     }
+}
+
+/// The goals appear below the marks, and would be out of sight under a long text.
+fn reveal(event: MouseEvent) -> LessonMessage {
+    if let Ok(Some(section)) = event.target_unchecked_into::<Element>().closest("section") {
+        Timeout::new(0, move || section.scroll_into_view()).forget();
+    }
+    LessonMessage::Reveal
 }
 
 fn marks(Prediction { answers, .. }: &Prediction, progress: &Progress) -> Html {
