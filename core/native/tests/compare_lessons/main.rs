@@ -29,7 +29,7 @@ use crate::real::Real;
 /// What is compared of a `plan`, `apply` or `destroy`.
 #[derive(Debug, PartialEq)]
 pub enum Outcome {
-    /// The summaries of the plan's errors.
+    /// `FILE:LINE` of each of the plan's errors. Yuba words them in its own way.
     Refused(BTreeSet<String>),
     Planned {
         changes: Vec<String>,

@@ -96,8 +96,8 @@ impl Real {
                 Outcome::Planned { changes, apply_failed: run.applies && self.tofu(&apply).code != Some(0) }
             }
             Err(printed) => {
-                let summaries = printed.lines().filter_map(|line| line.strip_prefix("Error: "));
-                Outcome::Refused(summaries.map(str::to_owned).collect())
+                let place = regex_lite::Regex::new(r"(?m)^  on (\S+) line (\d+)").unwrap();
+                Outcome::Refused(place.captures_iter(&printed).map(|at| format!("{}:{}", &at[1], &at[2])).collect())
             }
         }
     }

@@ -3,6 +3,7 @@
 use futures::executor::block_on;
 use serde_json::Value;
 use yuba_engine::Proposals;
+use yuba_lang::Span;
 use yuba_sim::{Played, Sandbox, Step, embedded_packs};
 
 use crate::{Outcome, changes};
@@ -45,5 +46,5 @@ fn outcome(played: &Played) -> Option<Outcome> {
         return Some(Outcome::Planned { changes, apply_failed: played.diagnostics.has_errors() });
     }
     let errors = played.diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
-    Some(Outcome::Refused(errors.map(|error| error.summary.to_string()).collect()))
+    Some(Outcome::Refused(errors.filter_map(|error| error.span.as_ref()).map(Span::to_string).collect()))
 }
