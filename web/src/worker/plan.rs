@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use yuba_engine::stack::{Receiver, StackPlan, UnitPlan};
 use yuba_engine::PlanOptions;
+use yuba_engine::stack::{Receiver, StackPlan, UnitPlan};
 use yuba_lang::Diagnostic;
 use yuba_report::picture::marks;
 use yuba_report::view::{self, POLICY_FAILED, StackView};
