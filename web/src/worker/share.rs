@@ -36,7 +36,7 @@ pub fn make(sandbox: &mut Sandbox, Sharing { mut project, viewpoint, ephemeral }
 }
 
 /// Statefiles that no step made came from a real cloud. They hold real secrets, which nobody typed or saw here.
-fn has_imported_states(sandbox: &mut Sandbox, Project { history, world, .. }: &Project) -> bool {
+pub(super) fn has_imported_states(sandbox: &mut Sandbox, Project { history, world, .. }: &Project) -> bool {
     let first_world = if history.steps.is_empty() { world } else { &history.start };
     restore(sandbox, first_world).is_err() || !sandbox.statefiles().is_empty()
 }
