@@ -226,6 +226,6 @@ visit("a plan of 5,000 instances has one page of cards, a filter, and turns to t
   ]);
 
   await yuba.plan.getByLabel("Find in the plan").fill("[4321]");
-  assert.deepEqual(await titles(), ["terraform_data.many[4321]"]);
   await yuba.plan.getByText("4999 of 5000 hidden by the filter.").waitFor();
+  assert.deepEqual(await titles(), ["terraform_data.many[4321]"]);
 });
