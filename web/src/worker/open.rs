@@ -1,11 +1,8 @@
 //! Plays a scenario, and makes a project of where it ends.
 
-use std::collections::BTreeMap;
-
-use yuba_engine::Argument;
 use yuba_lang::Diagnostic;
 use yuba_report::view::DiagnosticView;
-use yuba_sim::{Run, Sandbox, Scenario, Step};
+use yuba_sim::{Sandbox, Scenario, Step};
 
 use super::jobs::errors;
 use crate::Project;
@@ -31,18 +28,17 @@ pub async fn solve(sandbox: &mut Sandbox, Script { name, text }: &Script) -> Res
 
 /// With the errors of the steps, but for those that a step is there to show.
 pub(super) async fn play(sandbox: &mut Sandbox, scenario: &Scenario) -> (Project, Vec<DiagnosticView>) {
-    (sandbox.variables, sandbox.proposals, sandbox.unknown, sandbox.upstream) = Default::default();
+    sandbox.take_options(None);
     let played = sandbox.load(scenario).await;
     let commands = scenario.steps.iter().filter(|step| !matches!(step, Step::Write { .. }));
-    let unexpected = commands.zip(&played).filter(|(step, _)| !matches!(step, Step::Run(run) if run.expects_error));
+    let unexpected = commands.zip(&played).filter(|(step, played)| played.fails_unexpectedly(step));
     let problems = unexpected.flat_map(|(_, played)| errors(&played.diagnostics)).collect();
-    // What an apply has bound is no longer unknown.
-    let last_plan = scenario.last_run().filter(|run| !run.applies);
+    sandbox.take_options(scenario.last_run());
     let project = Project {
-        variables: scenario.last_run().map(given_variables).unwrap_or_default(),
-        proposals: scenario.last_run().and_then(|run| run.proposals.clone()).unwrap_or_default(),
-        unknown: last_plan.iter().flat_map(|run| &run.unknown).map(ToString::to_string).collect(),
-        upstream: last_plan.and_then(|run| run.upstream).unwrap_or_default(),
+        variables: sandbox.variables.clone(),
+        proposals: sandbox.proposals.clone(),
+        unknown: sandbox.unknown.clone(),
+        upstream: sandbox.upstream,
         history: super::timeline::history_of(scenario).into(),
         description: scenario.description.clone(),
         files: sandbox.files.clone(),
@@ -50,12 +46,4 @@ pub(super) async fn play(sandbox: &mut Sandbox, scenario: &Scenario) -> (Project
         ..Project::default()
     };
     (project, problems)
-}
-
-pub(super) fn given_variables(run: &Run) -> BTreeMap<String, String> {
-    let assignment = |argument: &Argument| match argument {
-        Argument::Variable(text) => text.split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned())),
-        Argument::File(_) => None,
-    };
-    run.arguments.iter().filter_map(assignment).collect()
 }

@@ -74,7 +74,7 @@ fn leave_out_ephemeral(project: &mut Project, names: &mut BTreeSet<String>) -> B
 fn close_with_options(project: &mut Project) -> Result<(), Diagnostic> {
     let options = |run: &Run| {
         let unknown = BTreeSet::from_iter(run.unknown.iter().filter(|_| !run.applies).map(ToString::to_string));
-        let variables = super::open::given_variables(run);
+        let variables = run.variables();
         (variables, unknown, run.proposals.clone().unwrap_or_default(), run.upstream.unwrap_or_default())
     };
     let Project { variables, unknown, proposals, upstream, .. } = project.clone();

@@ -77,7 +77,7 @@ fn as_planned(sandbox: &Sandbox, step: Option<&Step>, world: String) -> Project 
     if let Deed::Command(words) = deed
         && let Ok(yuba_sim::Step::Run(run)) = command(&words)
     {
-        project.variables = super::open::given_variables(&run);
+        project.variables = run.variables();
         project.unknown = run.unknown.iter().map(ToString::to_string).collect();
         (project.proposals, project.upstream) = (run.proposals.unwrap_or_default(), run.upstream.unwrap_or_default());
     }

@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use yuba_sim::{Run, Scenario};
 
 use crate::history::{Deed, History, Step};
-use crate::worker::open::given_variables;
 
 /// Files that are written after the last command are in no step: they are the project's pending edits.
 pub fn history_of(scenario: &Scenario) -> History {
@@ -38,7 +37,7 @@ pub fn history_of(scenario: &Scenario) -> History {
         history.steps.push(Step {
             caption: if said.is_empty() { caption(&words) } else { std::mem::take(&mut said).join("\n\n") },
             files: std::mem::take(&mut files),
-            variables: inherited.map(given_variables).unwrap_or_default(),
+            variables: inherited.map(yuba_sim::Run::variables).unwrap_or_default(),
             unknown: BTreeSet::new(),
             proposals: inherited.and_then(|run| run.proposals.clone()).unwrap_or_default(),
             deed: Deed::Command(words),
