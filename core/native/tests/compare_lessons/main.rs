@@ -112,6 +112,8 @@ pub fn changes(plan: &Value) -> Vec<String> {
         format!("{address} {}{moved}{imported}", change["actions"])
     };
     let instances = plan["resource_changes"].as_array().into_iter().flatten();
+    // OpenTofu 1.11 also lists each ephemeral block, as `open`. That changes no object, and Yuba leaves it out.
+    let instances = instances.filter(|instance| instance["mode"] != "ephemeral");
     let mut lines: Vec<_> = instances.map(describe).collect();
     lines.sort();
     lines
