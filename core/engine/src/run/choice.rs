@@ -59,7 +59,7 @@ impl Planner<'_> {
         let mut change = self.change(client, action, &prior.value, &object.value)?;
         if matches!(action, Action::NoOp | Action::Update) {
             change.notes.extend(drift.notes(client, (&recorded, &config, prior), merged.kept).await);
-            change.baseline = Some(drift.record(&config)).filter(|new| action == Action::NoOp && *new != recorded);
+            change.baseline = drift.moved_record(&config, &recorded).filter(|_| action == Action::NoOp);
             change.open_config = drift.as_planned(&config);
         }
         Ok(Change { reason, replace_paths, write_only, private: object.private, ..change })

@@ -42,6 +42,12 @@ impl<'a> Drift<'a> {
             .unwrap_or_default()
     }
 
+    /// What a no-op stores in place of `recorded`. With the proposal off, a plan has no record to speak of.
+    pub fn moved_record(&self, config: &Value, recorded: &Baseline) -> Option<Baseline> {
+        let is_on = self.site.walk.context.proposals.has(Proposal::IgnoreDrift);
+        is_on.then(|| self.record(config)).filter(|new| new != recorded)
+    }
+
     fn comparable(&self, config: &Value) -> Value {
         self.site.schema.block.null_write_only(config).unmark_deep()
     }

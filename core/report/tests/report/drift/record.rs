@@ -48,6 +48,14 @@ fn a_no_op_moves_it_but_a_plan_a_refresh_or_another_target_does_not() {
 }
 
 #[test]
+fn a_plan_with_the_proposal_off_does_not_speak_of_it() {
+    let mut lab = Lab::scaled();
+    lab.edit("ignore_drift", "ignore_changes");
+    assert!(lab.ok("plan").plan.unwrap().units[0].plan.records_baseline());
+    assert!(!lab.ok("plan -proposals=none").plan.unwrap().units[0].plan.records_baseline());
+}
+
+#[test]
 fn what_an_apply_never_reaches_keeps_its_record() {
     for edited in ["= 3", "= 9"] {
         let mut lab = Lab::scaled();
