@@ -53,7 +53,7 @@ async function loadMermaid({ page }) {
 }
 
 const three = readFileSync(fromRoot("static/examples/three-tier.case"), "utf8");
-const PINNED = written("pinned.case", `${three}-- $ pin -upstream=stale --\n`);
+const PINNED = written("pinned.case", `${three}-- $ pin -upstream=stale --\nas <it> is\n`);
 
 for (const [name, file] of Object.entries({ "odd text": ODD, secrets: SECRETS, "a pinned stack": PINNED })) {
   visit(
@@ -70,12 +70,15 @@ for (const [name, file] of Object.entries({ "odd text": ODD, secrets: SECRETS, "
 
 visit("the link back opens the same comparison", async (yuba) => {
   const { markdown } = render(PINNED);
-  assert.match(markdown, /### Pinned plan\n.*-upstream=stale.*### Current plan\n/s);
+  assert.match(markdown, /### Pinned plan: as \\<it\\> is\n.*-upstream=stale.*### Current plan\n/s);
   await yuba.page.goto(linkIn(markdown));
   await yuba.page.locator(".comparison").waitFor();
   await yuba.button("Export for an RFC").click();
   const plans = (text) => text.slice(text.indexOf("### Configuration"), text.indexOf("[Open this"));
-  assert.equal(plans(await yuba.page.getByLabel("Markdown").inputValue()), plans(markdown));
+  const unlabelled = markdown.replace(/(?<=^### Pinned plan): .*/m, "");
+  assert.equal(plans(await yuba.page.getByLabel("Markdown").inputValue()), plans(unlabelled));
+  assert.doesNotMatch(markdown, /current plan alone/);
+  assert.match(render(fromRoot("static/gallery/ignore-drift.case")).markdown, /It opens on the current plan alone/);
 });
 
 visit("no secret is in the Markdown, the SVG or the link back, which still plans", async (yuba) => {

@@ -39,7 +39,9 @@ impl App {
             }
             let (project, pinned) = (Project::clone(&subject.0), subject.1.as_deref().cloned());
             self.export = Export { asked: Some(subject), answer: None };
-            let exporting = Exporting { title: self.scenario_title(), project, pinned, page: page_address() };
+            let pinned_label = self.pin.label.as_deref().unwrap_or_default().into();
+            let exporting =
+                Exporting { title: self.scenario_title(), project, pinned, pinned_label, page: page_address() };
             self.planner.start(Job::Export(Box::new(exporting)));
         }
     }

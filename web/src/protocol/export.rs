@@ -9,6 +9,7 @@ pub struct Exporting {
     pub title: Option<String>,
     pub project: Project,
     pub pinned: Option<Project>,
+    pub pinned_label: String,
     /// The page's own address, for the link back.
     pub page: String,
 }

@@ -10,7 +10,7 @@ use super::share::has_imported_states;
 use crate::protocol::{Exported, Exporting, Reply};
 
 pub async fn run(sandbox: &mut Sandbox, exporting: Exporting) -> Result<Reply, Diagnostic> {
-    let Exporting { title, project, pinned, page } = exporting;
+    let Exporting { title, project, pinned, pinned_label, page } = exporting;
     let mut other = None;
     if let Some(pinned) = pinned {
         take_up(sandbox, pinned)?;
@@ -34,6 +34,7 @@ pub async fn run(sandbox: &mut Sandbox, exporting: Exporting) -> Result<Reply, D
         description: &description,
         current: &current,
         pinned: other.as_ref(),
+        pinned_label: &pinned_label,
         link,
     };
     Ok(Reply::Exported(Exported { markdown: document.markdown(), svg: export::svg(&plan) }))

@@ -15,13 +15,18 @@ impl Document<'_> {
         blocks.push("### Configuration".into());
         blocks.extend(self.current.listing.files.iter().map(file));
         match self.pinned {
-            None => blocks.extend(plan("Plan", self.current)),
+            None => blocks.push("### Plan".into()),
             Some(pinned) => {
-                blocks.extend(plan("Pinned plan", pinned));
+                blocks.push(match self.pinned_label.replace('\n', " ").trim() {
+                    "" => "### Pinned plan".into(),
+                    label => format!("### Pinned plan: {}", prose_line(label)),
+                });
                 blocks.extend(differences(pinned, self.current));
-                blocks.extend(plan("Current plan", self.current));
+                blocks.extend(plan(pinned));
+                blocks.push("### Current plan".into());
             }
         }
+        blocks.extend(plan(self.current));
         blocks.extend(self.link.as_ref().map(|link| self.link_back(link)));
         blocks.retain(|block| !block.is_empty());
         blocks.join("\n\n") + "\n"
@@ -42,15 +47,21 @@ impl Document<'_> {
                 _ => address += &format!("%{byte:02X}"),
             }
         }
+        let mut caveats = String::new();
+        if self.pinned.is_some() && options.is_empty() {
+            caveats += " It opens on the current plan alone.";
+        }
+        if *lacks_world {
+            caveats += " It starts from an empty cloud, since the statefiles may hold secrets.";
+        }
         for option in options {
             address += &format!("{}{option}", if address.contains('?') { '&' } else { '?' });
         }
-        let caveat = " It starts from an empty cloud, since the statefiles may hold secrets.";
-        format!("[Open this example in Yuba]({address}#{fragment}).{}", if *lacks_world { caveat } else { "" })
+        format!("[Open this example in Yuba]({address}#{fragment}).{caveats}")
     }
 }
 
-fn plan(heading: &str, side: &Side) -> Vec<String> {
+fn plan(side: &Side) -> Vec<String> {
     let on = Proposal::ALL.into_iter().filter(|proposal| side.proposals.has(*proposal));
     let names = Vec::from_iter(on.map(|proposal| code(proposal.name()))).join(", ");
     let proposals = format!("Proposals in force: {}.", if names.is_empty() { "none" } else { &names });
@@ -59,7 +70,7 @@ fn plan(heading: &str, side: &Side) -> Vec<String> {
         _ => text::stack(&side.stack, Color::Off),
     };
     let diff = Vec::from_iter(printed.lines().map(sign_first)).join("\n");
-    let mut blocks = vec![format!("### {heading}"), proposals, fenced("diff", &diff)];
+    let mut blocks = vec![proposals, fenced("diff", &diff)];
     // An excerpt hides less than a listing does.
     let mut problems = side.stack.diagnostics.clone();
     if side.listing.has_secrets {
@@ -89,10 +100,10 @@ fn differences(pinned: &Side, current: &Side) -> Vec<String> {
     let changed = old.iter().filter(|(path, _)| pinned.typed.get(*path) != current.typed.get(*path));
     let mut blocks = Vec::from_iter(changed.map(file));
     if !blocks.is_empty() {
-        blocks.insert(0, "The pinned plan was made with these versions of the files:".into());
+        blocks.insert(0, "It was made with these versions of the files:".into());
     }
     let added = new.keys().filter(|path| !old.contains_key(*path));
-    blocks.extend(added.map(|path| format!("The pinned plan was made without {}.", code(path))));
+    blocks.extend(added.map(|path| format!("It was made without {}.", code(path))));
     blocks
 }
 

@@ -17,6 +17,8 @@ pub struct Document<'a> {
     pub description: &'a str,
     pub current: &'a Side,
     pub pinned: Option<&'a Side>,
+    /// What a scenario calls the pinned side. It may be empty.
+    pub pinned_label: &'a str,
     /// `None` for a project that no link can hold.
     pub link: Option<LinkBack<'a>>,
 }

@@ -41,6 +41,7 @@ pub async fn run(shell: &Shell, flags: &ScenarioRender) -> Ending {
         description: &scenario.description,
         current: &current,
         pinned: pinned.as_ref(),
+        pinned_label: scenario.pin.as_ref().map_or("", |pin| &pin.label),
         link: fragment.as_ref().map(|fragment| LinkBack { page: &flags.url, fragment: &fragment.text, lacks_world }),
     };
     if let Some(path) = &flags.svg {
