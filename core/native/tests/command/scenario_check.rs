@@ -95,6 +95,9 @@ fn a_broken_lesson_is_refused_with_its_line() {
         ("$ apply --", "$ say --\nWords.", 5, "has no step"),
         ("$ apply", "$ pin -fast", 5, "does not take `-fast`"),
         ("$ apply", "$ hint", 5, "needs a text"),
+        ("$ goals", "goals", 6, "reads like a step"),
+        ("$ apply", "$apply", 5, "reads like a step"),
+        ("$ apply", "stack plan -var=a=1", 5, "reads like a step"),
         ("$ goals", "$ hint", 6, "needs a goal"),
     ] {
         let told = check(&LESSON.replacen(old, new, 1), "", 1);
@@ -102,6 +105,13 @@ fn a_broken_lesson_is_refused_with_its_line() {
             assert_has(&told, part);
         }
     }
+}
+
+#[test]
+fn a_file_may_be_named_like_a_step() {
+    let scenario = Scenario::from_files("", &[("plan".into(), "Text.\n".into())].into()).unwrap();
+    assert_eq!(scenario.to_string(), "-- ./plan --\nText.\n");
+    assert_eq!(Scenario::parse("again", &scenario.to_string()).unwrap(), scenario);
 }
 
 #[test]

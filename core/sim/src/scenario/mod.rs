@@ -124,12 +124,23 @@ pub(crate) fn project_path(path: &str) -> Result<String, Diagnostic> {
     Ok(clean)
 }
 
+/// Whether a file's heading reads as a step that lacks its `$`, like `hint` or `plan -var=a=1`.
+fn lacks_dollar(path: &str) -> bool {
+    let verb = path.trim_start_matches(['$', ' ']).split(' ').next().unwrap_or_default();
+    let steps = ["plan", "apply", "destroy", "stack", "sim", "rm"];
+    steps.contains(&verb) || parse::NOTES.contains(&verb) || verb.starts_with("-chdir=")
+}
+
 /// From what stands between the dashes.
 impl std::str::FromStr for Step {
     type Err = Diagnostic;
 
     fn from_str(heading: &str) -> Result<Step, Diagnostic> {
         let Some(command) = heading.strip_prefix('$').filter(|rest| rest.is_empty() || rest.starts_with(' ')) else {
+            if lacks_dollar(heading) {
+                return Err(malformed("This heading names a file, but reads like a step.")
+                    .help("Start a step with `$` and a space. Start a file of this name with `./`."));
+            }
             return Ok(Step::Write { path: project_path(heading)?, text: String::new() });
         };
         let words = shlex::split(command).ok_or_else(|| malformed("A quote in this step is never closed."))?;
@@ -146,6 +157,7 @@ impl std::str::FromStr for Step {
 impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let words = match self {
+            Step::Write { path, .. } if lacks_dollar(path) => return write!(f, "./{path}"),
             Step::Write { path, .. } => return f.write_str(path),
             Step::Remove { path } => vec!["rm".into(), path.clone()],
             Step::Run(run) => run.words().to_vec(),

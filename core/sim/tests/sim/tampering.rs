@@ -82,7 +82,7 @@ fn a_mistake_is_explained_and_changes_nothing() {
 
 #[test]
 fn the_example_in_the_manual_does_what_it_says() {
-    let manual = include_str!("../../../../docs/simulation.md");
+    let manual = include_str!("../../../../docs/scenarios.md");
     let example = manual.split("```text\n").nth(1).and_then(|rest| rest.split("```").next()).unwrap();
     assert_eq!(run(&mut after(example), "plan"), ["update aws_vpc.main"]);
 }
