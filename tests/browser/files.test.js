@@ -106,6 +106,7 @@ visit("an empty project is typed key by key, reopens where it was, and keeps its
   assert.deepEqual(await yuba.nodes(), []);
   await yuba.button("New file").click();
   await submit(yuba, "second.tf");
+  await yuba.page.locator(".cm-content:focus").waitFor();
   await yuba.page.keyboard.type('resource "terraform_data" "a" {\ninput = {\nb = 1\n}\n}', { delay: 10 });
   assert.equal((await yuba.text()).replace(/^ +/gm, ""), 'resource "terraform_data" "a" {\ninput = {\nb = 1\n}\n}');
   await yuba.apply();

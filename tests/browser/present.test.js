@@ -65,6 +65,20 @@ visit("the edited file opens at its change, and the last slide can be typed in",
   await slide(yuba, "PageUp", /2 \/ 3/);
 });
 
+visit("the end of a talk is not shown while it opens", async (yuba) => {
+  await yuba.page.addInitScript(() => {
+    window.seen = new Set();
+    new MutationObserver(() => {
+      const code = document.querySelector(".code");
+      if (code?.checkVisibility({ opacityProperty: true }))
+        window.seen.add(code.textContent.match(/10\.\d\.0\.0/)?.[0]);
+    }).observe(document, { subtree: true, childList: true, attributes: true });
+  });
+  await yuba.page.goto(`${yuba.url}${TALK}&present`);
+  await slide(yuba, null, /A network and a subnet.*2 to add/s);
+  assert.deepEqual(await yuba.page.evaluate(() => [...window.seen].filter(Boolean)), ["10.0.0.0"]);
+});
+
 visit("a comparison is the last slide, and a missing scenario gets the page's own error", async (yuba) => {
   await yuba.page.goto(`${yuba.url}?pin-upstream=stale&present`);
   await slide(yuba, null, /stack apply/);
