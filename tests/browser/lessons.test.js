@@ -119,6 +119,29 @@ visit("a rename is solved with moved; the solution loads and is undone; starting
   assert.doesNotMatch(await yuba.text(), /moved/);
 });
 
+visit(
+  "on a small laptop the prediction's button is in sight, and a failed apply is told until the next edit",
+  async (yuba) => {
+    await yuba.open("lessons/plans/08-count-and-for-each.case");
+    const bottom = ({ y, height }) => y + height;
+    const button = await yuba.button("Show the plan").boundingBox();
+    assert.ok(bottom(button) <= bottom(await panel(yuba).locator(".reading").boundingBox()));
+
+    await yuba.open("lessons/plans/11-failed-apply.case");
+    await predict(yuba, {
+      "aws_cloudwatch_log_group.api": "unchanged",
+      "aws_iam_role.api": "create",
+      "aws_iam_role_policy.write_logs": "create",
+    });
+    await yuba.button("Apply").click();
+    await yuba.page.getByText("stopped early").waitFor();
+    await append(yuba, "oops");
+    await yuba.page.getByText("stopped early").waitFor({ state: "detached" });
+    await panel(yuba).getByText("There is no plan until the errors are fixed.").nth(3).waitFor();
+  },
+  { viewport: { width: 1366, height: 768 } },
+);
+
 visit("loading a solution plays its apply", async (yuba) => {
   await yuba.open("lessons/plans/01-create.case");
   await panel(yuba).locator("summary", { hasText: "Solution" }).click();

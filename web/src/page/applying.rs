@@ -7,6 +7,15 @@ use crate::protocol::{Applied, Bindings, Job, Planned};
 
 /// A notice has no room for more.
 const MAX_SPARED: usize = 3;
+const REFUSED: &str = "The apply was refused, and nothing was changed.";
+const STOPPED: &str = "The apply stopped early:";
+
+impl Notice {
+    /// Unlike other errors, this one is about the files as they were, so an edit outdates it.
+    pub(super) fn is_of_failed_apply(&self) -> bool {
+        [REFUSED, STOPPED].iter().any(|opening| self.text.starts_with(opening))
+    }
+}
 
 impl App {
     pub(super) fn can_apply(&self) -> bool {
@@ -44,9 +53,9 @@ impl App {
 fn report(Applied { is_refused, summary, spared, problems, .. }: &Applied, approved: &Planned) -> String {
     let counts = format!("{} added, {} changed, {} destroyed.", summary.add, summary.change, summary.destroy);
     if *is_refused {
-        return "The apply was refused, and nothing was changed.".into();
+        return REFUSED.into();
     } else if !problems.is_empty() {
-        return format!("The apply stopped early: {counts}");
+        return format!("{STOPPED} {counts}");
     }
     let mut text = format!("Applied: {counts}");
     if !spared.is_empty() {

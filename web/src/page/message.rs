@@ -13,7 +13,10 @@ pub enum Message {
     Worker(Box<Reply>),
     SavedElsewhere(Project),
     Edit(Edit),
-    EditCloud { place: String, edit: CloudEdit },
+    EditCloud {
+        place: String,
+        edit: CloudEdit,
+    },
     Packs(PackMessage),
     Import(super::import::ImportMessage),
     Timeline(super::timeline::TimelineMessage),

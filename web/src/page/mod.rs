@@ -54,7 +54,6 @@ use packs::PackMessage;
 use planning::Freshness;
 use yuba_report::picture::words::{action_name, counted, unit_name};
 
-
 pub struct App {
     /// `None` when the address names a scenario that may not be opened.
     source: Option<(source::Source, autosave::Autosave)>,

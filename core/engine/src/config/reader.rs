@@ -140,7 +140,12 @@ fn condition(block: &Block, report: &mut Diagnostics) -> Option<Condition> {
 pub(super) fn list_items(expr: &Expr, report: &mut Diagnostics) -> Vec<Expr> {
     let ExprKind::Tuple(items) = &expr.kind else {
         let detail = "This list is read before anything is evaluated, so it cannot be computed.";
-        report.push(Diagnostic::error("A list in brackets is needed").at(&expr.span).detail(detail));
+        let item = expr.as_reference().filter(|(root, _)| !matches!(&root[..], "var" | "local"));
+        let help = match item {
+            Some(_) => format!("Even one item goes in brackets: `[{}]`.", expr.span.text()),
+            None => "Write the items out between `[` and `]`, as in `depends_on = [aws_vpc.main]`.".into(),
+        };
+        report.push(Diagnostic::error("A list in brackets is needed").at(&expr.span).detail(detail).help(help));
         return Vec::new();
     };
     items.iter().filter_map(|item| unquoted(item, report)).collect()

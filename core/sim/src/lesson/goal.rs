@@ -8,7 +8,7 @@ use yuba_lang::{Diagnostic, Source, Span, functions};
 const ARGUMENTS: [&str; 2] = ["condition", "error_message"];
 
 /// What a goal can see: a root, one of its attributes, and the attributes of that one's elements.
-const NAMES: [(&str, &str, &[&str]); 18] = [
+const NAMES: [(&str, &str, &[&str]); 19] = [
     ("plan", "errored", &[]),
     ("plan", "errors", &[]),
     ("plan", "warnings", &[]),
@@ -27,6 +27,7 @@ const NAMES: [(&str, &str, &[&str]); 18] = [
     ("state", "text", &[]),
     ("cloud", "objects", &["address", "unit", "type", "attributes", "write_only"]),
     ("cloud", "destroyed", &[]),
+    ("cloud", "applies", &[]),
 ];
 const CHANGE: [&str; 11] = [
     "address",
@@ -81,7 +82,34 @@ pub(super) fn read(section: &Span, goals: &mut Vec<Goal>) -> Result<(), Diagnost
     Ok(())
 }
 
+/// What a condition is about, which decides what can be said of it while the plan has errors.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Subject {
+    /// The errors, or only the settings of the plan, which may be their cause.
+    Errors,
+    /// What the plan would do.
+    Changes,
+    /// The state and the cloud.
+    World,
+}
+
 impl Goal {
+    pub(super) fn subject(&self) -> Subject {
+        let (mut errors, mut settings, mut changes, mut world) = (false, false, false, false);
+        self.condition.visit_references(&mut |root, _, steps| match (root, steps.first().and_then(name_in)) {
+            ("plan", Some("errored" | "errors")) => errors = true,
+            ("plan", Some("upstream" | "proposals")) => settings = true,
+            ("plan", _) => changes = true,
+            _ => world = true,
+        });
+        match () {
+            () if errors => Subject::Errors,
+            () if changes => Subject::Changes,
+            () if settings && !world => Subject::Errors,
+            () => Subject::World,
+        }
+    }
+
     fn from_block(block: &Block) -> Result<Goal, Diagnostic> {
         let [name] = block.labels.as_slice() else {
             return Err(invalid("A goal has one name, as in `goal \"Nothing is destroyed\"`.", &block.header));

@@ -7,10 +7,12 @@ use yuba_lang::syntax::{Expr, Name, Step};
 use yuba_lang::{Diagnostic, Diagnostics, Scope, Span, evaluate};
 use yuba_value::{Type, Value, convert};
 
+use super::goal::Subject;
 use super::{Goal, Lesson, facts};
 use crate::{Cloud, Sandbox};
 
 const NO_MESSAGE: &str = "This goal is not met yet.";
+const NO_PLAN: &str = "There is no plan until the errors are fixed.";
 
 /// How one goal came out. It holds no secret.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,11 +35,27 @@ impl Lesson {
         let planned_at = Some(context.machine.now());
         let world = &World { folder: &context.folder, machine: &*context.machine, planned_at, is_applying: false };
         let (open, marked) = (Seen { world, facts: marked.unmark_deep() }, Seen { world, facts: marked });
-        self.goals.iter().map(|goal| goal.judge(&open, &marked)).collect()
+        let judge = |goal: &Goal| match plan.errored() {
+            true => goal.judge_amid_errors(&open, &marked),
+            false => goal.judge(&open, &marked),
+        };
+        self.goals.iter().map(judge).collect()
     }
 }
 
 impl Goal {
+    /// A plan with errors is partial: what it leaves out neither meets a goal nor misses one.
+    fn judge_amid_errors(&self, open: &Seen, marked: &Seen) -> Judgement {
+        let own = self.judge(open, marked);
+        match self.subject() {
+            Subject::Errors => own,
+            Subject::World if own.is_met => own,
+            Subject::World | Subject::Changes => {
+                Judgement { is_met: false, message: NO_PLAN.into(), condition_fault: None, message_fault: None, ..own }
+            }
+        }
+    }
+
     /// Whatever becomes text is worked out from the `marked` values.
     fn judge(&self, open: &Seen, marked: &Seen) -> Judgement {
         let truth = open.typed(&self.condition, &Type::Bool).map(|truth| truth.as_bool() == Some(true));

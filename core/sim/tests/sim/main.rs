@@ -7,6 +7,7 @@ mod coupled;
 mod deferral;
 mod every_type;
 mod fidelity;
+mod lessons;
 mod links;
 mod packs;
 mod sandbox;

@@ -40,7 +40,7 @@ fn form(Prediction { answers, .. }: &Prediction, progress: &Progress, send: &Cal
         });
         html! {
             <li>
-                <code>{ address }</code>
+                { label(address) }
                 <select aria-label={address.clone()} {onchange}>
                     <option value="" disabled=true selected={pick.is_none()}>{ "Choose…" }</option>
                     { for actions.map(|it| html! { <option value={it} selected={pick == Some(it)}>{ it }</option> }) }
@@ -48,14 +48,23 @@ fn form(Prediction { answers, .. }: &Prediction, progress: &Progress, send: &Cal
             </li>
         }
     };
-    let is_complete = answers.iter().all(|(address, _)| progress.picks.contains_key(address));
+    let picked = answers.iter().filter(|(address, _)| progress.picks.contains_key(address)).count();
+    let is_complete = picked == answers.len();
     html! {
         <>
             <ul class="picks">{ for answers.iter().map(row) }</ul>
-            <button class="primary" disabled={!is_complete}
-                onclick={send.reform(reveal)}>{ "Show the plan" }</button>
+            <div class="reveal">
+                <button class="primary" disabled={!is_complete}
+                    onclick={send.reform(reveal)}>{ "Show the plan" }</button>
+                <small>{ format!("{picked} of {} chosen", answers.len()) }</small>
+            </div>
         </>
     }
+}
+
+/// An address that is too long for its line breaks between its parts.
+fn label(address: &str) -> Html {
+    html! { <code>{ for address.split_inclusive(['.', ':']).map(|part| html! { <>{ part }<wbr /></> }) }</code> }
 }
 
 /// The goals appear below the marks, and would be out of sight under a long text.
@@ -76,7 +85,7 @@ fn marks(Prediction { answers, .. }: &Prediction, progress: &Progress) -> Html {
                 <span class={classes!("mark", if is_right { "create" } else { "error" })} role="img"
                     aria-label={if is_right { "Right" } else { "Wrong" }}>{ if is_right { "✓" } else { "✕" } }</span>
                 <div>
-                    <code>{ address }</code>{ " " }<span class={classes!("badge", action.clone())}>{ action }</span>
+                    { label(address) }{ " " }<span class={classes!("badge", action.clone())}>{ action }</span>
                     if let Some(pick) = progress.picks.get(address).filter(|_| !is_right) {
                         <p>{ format!("You chose {pick}.") }</p>
                     }

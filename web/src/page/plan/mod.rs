@@ -84,7 +84,11 @@ pub(super) fn PlanPane(props: &Props) -> Html {
         (_, Tab::Changes) if let Some(veil) = &props.veil => veil.clone(),
         _ if compared.is_some() => {
             let label = &props.pin_label;
-            compared.iter().cloned().map(|(pinned, current)| html! { <Comparison {pinned} {current} {label} /> }).collect()
+            compared
+                .iter()
+                .cloned()
+                .map(|(pinned, current)| html! { <Comparison {pinned} {current} {label} /> })
+                .collect()
         }
         (Some(planned), Tab::Changes) => html! { <changes::Changes {planned} selection={selection.clone()} {send} /> },
         (Some(planned), Tab::State) => html! { <state::States {planned} selection={first} {send} /> },
