@@ -7,15 +7,6 @@ use crate::protocol::{Applied, Bindings, Job, Planned};
 
 /// A notice has no room for more.
 const MAX_SPARED: usize = 3;
-const REFUSED: &str = "The apply was refused, and nothing was changed.";
-const STOPPED: &str = "The apply stopped early:";
-
-impl Notice {
-    /// Unlike other errors, this one is about the files as they were, so an edit outdates it.
-    pub(super) fn is_of_failed_apply(&self) -> bool {
-        [REFUSED, STOPPED].iter().any(|opening| self.text.starts_with(opening))
-    }
-}
 
 impl App {
     pub(super) fn can_apply(&self) -> bool {
@@ -44,7 +35,9 @@ impl App {
         if !is_error {
             self.keep_bindings(&approved);
         }
-        (self.stage, self.notice) = (Stage::Editing, Some(Notice { is_error, text, problems: applied.problems }));
+        // Even a failure is about the files as they were, so an edit outdates it.
+        let notice = Notice { outlasts_edits: false, ..Notice::new(is_error, text, applied.problems) };
+        (self.stage, self.notice) = (Stage::Editing, Some(notice));
         self.end_step(if applied.is_refused { "Apply, which was refused" } else { "Apply" }, applied.world);
         self.save();
     }
@@ -53,9 +46,9 @@ impl App {
 fn report(Applied { is_refused, summary, spared, problems, .. }: &Applied, approved: &Planned) -> String {
     let counts = format!("{} added, {} changed, {} destroyed.", summary.add, summary.change, summary.destroy);
     if *is_refused {
-        return REFUSED.into();
+        return "The apply was refused, and nothing was changed.".into();
     } else if !problems.is_empty() {
-        return format!("{STOPPED} {counts}");
+        return format!("The apply stopped early: {counts}");
     }
     let mut text = format!("Applied: {counts}");
     if !spared.is_empty() {

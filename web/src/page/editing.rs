@@ -33,7 +33,7 @@ impl App {
         // Undoing after further edits would lose those.
         self.undo = None;
         self.bindings.clear();
-        self.notice.take_if(|notice| !notice.is_error || notice.is_of_failed_apply());
+        self.notice.take_if(|notice| !notice.outlasts_edits);
         if let Edit::Delete(path) = &edit {
             self.tell(format!("Deleted {path}."));
             self.undo = Some(self.project.clone());

@@ -116,6 +116,7 @@ enum Stage {
 #[derive(Clone, PartialEq)]
 struct Notice {
     is_error: bool,
+    outlasts_edits: bool,
     text: String,
     problems: Vec<DiagnosticView>,
 }
@@ -203,7 +204,11 @@ impl Component for App {
 }
 
 impl Notice {
+    fn new(is_error: bool, text: impl Into<String>, problems: Vec<DiagnosticView>) -> Notice {
+        Notice { is_error, outlasts_edits: is_error, text: text.into(), problems }
+    }
+
     fn error(text: impl Into<String>, problems: Vec<DiagnosticView>) -> Notice {
-        Notice { is_error: true, text: text.into(), problems }
+        Notice::new(true, text, problems)
     }
 }

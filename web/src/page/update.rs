@@ -120,6 +120,6 @@ impl App {
     }
 
     pub(super) fn tell(&mut self, text: impl Into<String>) {
-        self.notice = Some(Notice { is_error: false, text: text.into(), problems: Vec::new() });
+        self.notice = Some(Notice::new(false, text, Vec::new()));
     }
 }

@@ -114,6 +114,11 @@ impl Cloud {
         self.minutes = self.minutes.wrapping_add(1);
     }
 
+    /// Failed ones count too.
+    pub(crate) fn applies_since(&self, earlier: &Cloud) -> usize {
+        self.minutes.saturating_sub(earlier.minutes) as usize
+    }
+
     pub(crate) fn emptied(&self) -> Cloud {
         Cloud::new(self.seed)
     }

@@ -143,8 +143,7 @@ async fn of_cloud(sandbox: &Sandbox, starter: &Cloud) -> Value {
     });
     let now = sandbox.cloud();
     let destroyed: BTreeSet<_> = starter.lost_by(&now).map(|object| key(&object.unit, &object.address)).collect();
-    // The cloud's clock moves on by a minute at each apply.
-    let applies = usize::try_from(now.now().saturating_sub(starter.now()).as_secs() / 60).unwrap_or(usize::MAX);
+    let applies = now.applies_since(starter);
     record([("objects", Value::tuple(objects)), ("destroyed", texts(destroyed)), ("applies", applies.into())])
 }
 

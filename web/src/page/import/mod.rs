@@ -146,7 +146,7 @@ impl App {
         match transferred {
             Transferred::Adopted { project, statefiles, objects, refused } => {
                 let text = report::opened(&name, [project.files.len(), statefiles, objects], &skipped, &refused);
-                self.notice = Some(Notice { is_error: !refused.is_empty(), text, problems: Vec::new() });
+                self.notice = Some(Notice::new(!refused.is_empty(), text, Vec::new()));
                 let mains = project.files.keys().filter(|path| crate::project::split(path).1 == "main.tf");
                 let first_file = mains.min_by_key(|path| path.matches('/').count()).cloned();
                 self.take_opened(&name, project, first_file);
@@ -154,7 +154,7 @@ impl App {
             Transferred::Played { project, first_file, problems, pin, is_lesson } => {
                 let text = report::played(&name, !problems.is_empty(), is_lesson);
                 pin.into_iter().for_each(|pin| self.pin_from_scenario(pin));
-                self.notice = Some(Notice { is_error: !problems.is_empty(), text, problems });
+                self.notice = Some(Notice::new(!problems.is_empty(), text, problems));
                 self.take_opened(&name, project, first_file);
             }
             Transferred::Recorded(recording) => self.import.progress = Progress::Recorded(Rc::new(recording)),

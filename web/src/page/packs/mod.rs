@@ -109,7 +109,7 @@ impl App {
 
     fn follow_shelf(&mut self, done: &str, is_saved: bool) {
         let caveat = if is_saved { "" } else { ", but only until you leave: this browser's storage is full or off" };
-        self.conclude(Notice { is_error: !is_saved, text: format!("{done}{caveat}."), problems: Vec::new() });
+        self.conclude(Notice::new(!is_saved, format!("{done}{caveat}."), Vec::new()));
         self.planner.use_packs(&self.shelf.packs);
         self.help.use_packs(&self.shelf.packs);
         (self.is_outdated, self.failure) = (true, None);

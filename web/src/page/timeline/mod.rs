@@ -84,8 +84,8 @@ impl App {
         let changes = matches!(message, Message::Edit(_) | Message::EditCloud { .. } | Message::Apply);
         let refuses = changes && self.timeline.visit.is_some();
         if refuses {
-            let text = "The past cannot be changed. Choose Now on the timeline first.".into();
-            self.notice = Some(Notice { is_error: false, text, problems: Vec::new() });
+            let text = "The past cannot be changed. Choose Now on the timeline first.";
+            self.notice = Some(Notice::new(false, text, Vec::new()));
         } else if matches!(message, Message::FollowHint) {
             self.return_to_present();
         }
