@@ -101,7 +101,10 @@ visit("secrets never leave the worker in the view, even once no state knows thei
     window.Worker = class extends Worker {
       constructor(...given) {
         super(...given);
-        this.addEventListener("message", ({ data }) => data.Planned && window.views.push(data.Planned.cloud));
+        this.addEventListener("message", ({ data }) => {
+          // The first byte is the place of `Planned` in `Reply`, and strings are plain UTF-8.
+          if (data[0] === 7) window.views.push(new TextDecoder().decode(data));
+        });
       }
     };
   });

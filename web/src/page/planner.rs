@@ -9,7 +9,7 @@ use web_sys::{ErrorEvent, MessageEvent, Worker};
 use yew::Callback;
 
 use super::safety::Unfinished;
-use crate::protocol::{Job, OwnPack, Reply, Request};
+use crate::protocol::{Job, OwnPack, Reply, Request, wire};
 
 const TIME_LIMIT_SECONDS: u32 = 20;
 /// Longer, since it includes downloading the worker.
@@ -130,7 +130,7 @@ impl Planner {
         }
         let had_packs = std::mem::replace(&mut connection.has_packs, true);
         let packs = (!had_packs).then(|| Request::UsePacks(self.packs.clone()));
-        let post = |request: Request| connection.worker.post_message(&serde_wasm_bindgen::to_value(&request)?);
+        let post = |request: Request| connection.worker.post_message(&wire::encode(&request)?);
         if packs.into_iter().chain([Request::Job(job)]).try_for_each(post).is_err() {
             self.on_reply.emit(Reply::Crashed("the project could not be handed to it".into()));
         }
@@ -143,7 +143,7 @@ impl Planner {
         };
         let on_reply = self.on_reply.clone();
         let messages = EventListener::new(&worker, "message", move |event| {
-            let reply = serde_wasm_bindgen::from_value(event.unchecked_ref::<MessageEvent>().data());
+            let reply = wire::decode(&event.unchecked_ref::<MessageEvent>().data());
             on_reply.emit(reply.unwrap_or_else(|error| Reply::Crashed(format!("its answer was unreadable: {error}"))));
         });
         let on_reply = self.on_reply.clone();

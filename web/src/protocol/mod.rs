@@ -12,6 +12,7 @@ mod plan;
 mod problems;
 mod share;
 mod timeline;
+pub(crate) mod wire;
 
 use std::rc::Rc;
 

@@ -26,7 +26,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 use yuba_sim::Sandbox;
 
-use crate::protocol::{Reply, Request};
+use crate::protocol::{Reply, Request, wire};
 
 /// Answers the page's jobs from now on, one after another.
 pub fn serve() {
@@ -41,7 +41,7 @@ pub fn serve() {
         let mut sandbox = Sandbox::new(Rc::new(packs::PagePacks::default()));
         send(&Reply::Ready);
         while let Some(message) = messages.next().await {
-            match serde_wasm_bindgen::from_value(message) {
+            match wire::decode(&message) {
                 Ok(Request::UsePacks(own)) => sandbox = Sandbox::new(Rc::new(packs::PagePacks { own })),
                 Ok(Request::Job(job)) => send(&jobs::run(&mut sandbox, job).await),
                 Err(error) => send(&Reply::Failed(format!("The planner could not read the page's request: {error}"))),
@@ -55,7 +55,7 @@ fn scope() -> DedicatedWorkerGlobalScope {
 }
 
 fn send(reply: &Reply) {
-    let sent = serde_wasm_bindgen::to_value(reply).map_err(Into::into).and_then(|value| scope().post_message(&value));
+    let sent = wire::encode(reply).and_then(|value| scope().post_message(&value));
     if let Err(error) = sent {
         // Thrown, it reaches the page as the worker's `error` event.
         wasm_bindgen::throw_val(error);

@@ -20,7 +20,7 @@ pub struct StackView {
     /// The stack's own, and every unit's.
     pub diagnostics: Vec<DiagnosticView>,
     /// Set when the plan only reproduces today's tools, and cannot be applied.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default)]
     pub comparison: Option<Comparison>,
 }
 
