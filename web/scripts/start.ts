@@ -33,10 +33,7 @@ try {
   const [program, page, isLeaving] = await Promise.all([compile(), import("./page.js"), isUpdating()]);
   Object.assign(globalThis, { yuba: { startWorker: () => startWorker(program), keepForOffline } });
   if (isLeaving) early?.terminate();
-  else {
-    await page.default({ module_or_path: program });
-    document.querySelector(".starting")?.remove();
-  }
+  else await page.default({ module_or_path: program });
 } catch (error) {
   const message = `Yuba could not start: ${String(error)}. It needs a browser with WebAssembly; try reloading.`;
   document.querySelector(".starting")?.replaceChildren(message);

@@ -17,6 +17,11 @@ pub(super) const PANES: [(Pane, &str); 3] = [(Pane::Editor, "Editor"), (Pane::Gr
 
 impl App {
     pub(super) fn frame(&self, link: &Scope<App>) -> Html {
+        // Building the panes is slow, so it waits until the worker has the scenario to play meanwhile.
+        let is_early = self.stage == Stage::Opening && !self.planner.has_sent();
+        if is_early || self.presentation.as_ref().is_some_and(|talk| talk.is_withheld) {
+            return html! { <p class="starting" role="status">{ "Starting Yuba…" }</p> };
+        }
         html! {
             <>
                 if self.presentation.is_none() {

@@ -34,6 +34,7 @@ pub struct Planner {
     /// Runs while the worker starts, and while it has a job.
     deadline: Option<Timeout>,
     unfinished: Unfinished,
+    has_sent: bool,
     has_planned: bool,
 }
 
@@ -61,6 +62,7 @@ impl Planner {
             unsent: None,
             deadline: None,
             unfinished: Unfinished::new(),
+            has_sent: false,
             has_planned: false,
         }
     }
@@ -69,6 +71,11 @@ impl Planner {
     pub fn use_packs(&mut self, packs: &[Rc<OwnPack>]) {
         self.packs = packs.to_vec();
         self.connection.iter_mut().for_each(|connection| connection.has_packs = false);
+    }
+
+    /// Whether any job has reached a worker yet.
+    pub fn has_sent(&self) -> bool {
+        self.has_sent
     }
 
     pub fn is_busy(&self) -> bool {
@@ -125,6 +132,7 @@ impl Planner {
     fn send(&mut self) {
         self.give_up_after(TIME_LIMIT_SECONDS, "it had not finished");
         let (Some(connection), Some(job)) = (&mut self.connection, self.unsent.take()) else { return };
+        self.has_sent = true;
         if matches!(job, Job::Plan(..)) {
             self.unfinished.begin();
         }

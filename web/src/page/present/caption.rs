@@ -20,7 +20,6 @@ impl App {
         let Some(shown) = &self.presentation else { return Html::default() };
         let (steps, step) = (self.project.history.steps.len(), self.shown_step());
         let is_loading = !shown.has_begun || self.is_replaying();
-        let is_opening = shown.revealed.is_none();
         let (headline, mut detail) = match self.past() {
             Some(at) => (at.headline.clone(), at.progress.clone()),
             None if is_loading => ("Opening…".into(), String::new()),
@@ -36,7 +35,7 @@ impl App {
         let enlarged = PANES.iter().find(|(pane, _)| Some(*pane) == shown.enlarged).map(|(_, name)| *name);
         let has_failed = self.past().is_some_and(|at| at.has_failed);
         let send = link.callback(|message: Message| message);
-        html! { <Caption {steps} {step} {headline} {detail} {enlarged} {is_loading} {is_opening} {has_failed} {send} /> }
+        html! { <Caption {steps} {step} {headline} {detail} {enlarged} {is_loading} {has_failed} {send} /> }
     }
 
     /// The title, or the description's first paragraph.
@@ -55,7 +54,6 @@ struct Props {
     detail: String,
     enlarged: Option<&'static str>,
     is_loading: bool,
-    is_opening: bool,
     has_failed: bool,
     send: Callback<Message>,
 }
@@ -70,8 +68,7 @@ fn focus(selector: &str) -> Option<()> {
 }
 
 #[component]
-fn Caption(props: &Props) -> Html {
-    let Props { steps, step, headline, detail, enlarged, is_loading, is_opening, has_failed, send } = props;
+fn Caption(Props { steps, step, headline, detail, enlarged, is_loading, has_failed, send }: &Props) -> Html {
     use_effect_with((), {
         let send = send.clone();
         move |()| {
@@ -96,17 +93,15 @@ fn Caption(props: &Props) -> Html {
     };
     html! {
         <section class={classes!("presenter", has_failed.then_some("error"))} aria-label="Presentation" tabindex="-1"
-            aria-busy={is_loading.to_string()} data-enlarged={*enlarged} data-keeps-focus=""
-            data-opening={is_opening.then_some("")}>
-            <progress aria-label="Progress" max={(steps + 1).to_string()}
-                value={(if *is_opening { 0 } else { step + 1 }).to_string()} />
+            aria-busy={is_loading.to_string()} data-enlarged={*enlarged} data-keeps-focus="">
+            <progress aria-label="Progress" max={(steps + 1).to_string()} value={(step + 1).to_string()} />
             <div class="words" aria-live="polite" tabindex="0">
                 <h1>{ prose(headline) }</h1>
                 <p>{ prose(detail) }</p>
             </div>
             <div class="controls">
                 { button("Step back", "‹", || TimelineMessage::Move(-1).into()) }
-                <span class="place">{ (!is_opening).then(|| format!("{} / {}", step + 1, steps + 1)) }</span>
+                <span class="place">{ format!("{} / {}", step + 1, steps + 1) }</span>
                 { button("Step forward", "›", || TimelineMessage::Move(1).into()) }
                 { button("Stop presenting", "×", || Message::Present(PresentMessage::Leave)) }
                 if *step == 0 {

@@ -31,6 +31,8 @@ pub enum PresentMessage {
 
 #[derive(Default)]
 pub(super) struct Presentation {
+    /// A talk opens where its scenario ends. From an address, the room must see nothing before the first slide.
+    pub is_withheld: bool,
     /// Whether it has gone to the first step, which waits until the project is open.
     has_begun: bool,
     /// The step whose edits have been scrolled to. One past the last is the present.
@@ -41,7 +43,7 @@ pub(super) struct Presentation {
 
 impl Presentation {
     pub fn from_address_bar() -> Option<Presentation> {
-        query()?.has("present").then(Presentation::default)
+        query()?.has("present").then(|| Presentation { is_withheld: true, ..Presentation::default() })
     }
 }
 
@@ -109,6 +111,7 @@ impl App {
         let (step, playing) = (self.shown_step(), self.past().filter(|at| at.next_in_apply().is_some()));
         let pause = playing.map(|at| (APPLY_MILLISECONDS.0 / at.count as u32).min(APPLY_MILLISECONDS.1));
         let Some(shown) = &mut self.presentation else { return };
+        shown.is_withheld = false;
         let link = link.clone();
         let beat = |pause| Timeout::new(pause, move || link.send_message(Message::Present(PresentMessage::Beat)));
         shown.beat = pause.map(|pause| shown.beat.take().unwrap_or_else(|| beat(pause)));
