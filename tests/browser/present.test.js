@@ -79,6 +79,16 @@ visit("the end of a talk is not shown while it opens", async (yuba) => {
   assert.deepEqual(await yuba.page.evaluate(() => [...window.seen].filter(Boolean)), ["10.0.0.0"]);
 });
 
+visit(
+  "on a phone, a talk opens on the plan and marks its tab",
+  async (yuba) => {
+    await yuba.page.goto(`${yuba.url}${TALK}&present`);
+    await yuba.plan.waitFor();
+    assert.deepEqual(await yuba.page.locator(".pane-tabs [aria-pressed=true]").allInnerTexts(), ["Plan"]);
+  },
+  { viewport: { width: 390, height: 760 } },
+);
+
 visit("a comparison is the last slide, and a missing scenario gets the page's own error", async (yuba) => {
   await yuba.page.goto(`${yuba.url}?pin-upstream=stale&present`);
   await slide(yuba, null, /stack apply/);

@@ -100,10 +100,12 @@ impl App {
         let project = past.map_or(&self.project, |at| &at.project);
         let latest = past.map(|at| (at.planned.clone(), at.project.clone())).or_else(|| self.latest.clone());
         let listed = past.map(|at| at.listed.clone());
+        let front = if self.pane == Pane::Lesson && self.panel_name().is_none() { Pane::Plan } else { self.pane };
+        let shown = PANES.iter().find(|(pane, _)| *pane == front).map_or("Lesson", |(_, name)| name);
         let tab = |(pane, name): (Pane, &'static str)| {
             let onclick = link.callback(move |_| Message::ShowPane(pane));
             html! {
-                <button aria-pressed={(pane == self.pane).to_string()} {onclick}>
+                <button aria-pressed={(pane == front).to_string()} {onclick}>
                     { name }
                     if pane == Pane::Editor && !errors.is_empty() {
                         <span class="badge error">{ counted(errors.len(), "error") }</span>
@@ -111,8 +113,6 @@ impl App {
                 </button>
             }
         };
-        let shown = PANES.iter().find(|(pane, _)| *pane == self.pane).map(|(_, name)| *name);
-        let shown = shown.unwrap_or(if self.panel_name().is_some() { "Lesson" } else { "Plan" });
         let on_select = link.callback(|(selection, place)| Message::Select(selection, place));
         html! {
             <>
