@@ -172,7 +172,7 @@ visit("the keyboard reaches every node, follows edges, folds, selects and zooms"
   const [last, pane] = [await node(yuba, await focused(yuba)).boundingBox(), await yuba.graph.boundingBox()];
   assert.ok(pane.y < last.y && last.y + last.height < pane.y + pane.height, "the focused node is in view");
   await keyboard.press("Enter");
-  assert.match(await yuba.editor.locator(".cm-activeLine").innerText(), /output "address"/);
+  await yuba.editor.locator(".cm-activeLine", { hasText: 'output "address"' }).waitFor();
 });
 
 visit("the list says what each block needs and feeds, and unfolds modules and instances", async (yuba) => {

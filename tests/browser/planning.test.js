@@ -156,7 +156,7 @@ visit("the graph pans, zooms, fits again, and leads to the code", async (yuba) =
   await yuba.button("Fit").click();
   assert.deepEqual(await node.boundingBox(), atRest);
   await node.click();
-  assert.match(await yuba.editor.locator(".cm-activeLine").innerText(), /resource "aws_db_instance" "main"/);
+  await yuba.editor.locator(".cm-activeLine", { hasText: 'resource "aws_db_instance" "main"' }).waitFor();
 });
 
 for (const viewport of [

@@ -1,5 +1,7 @@
 // The page's end of the service worker: when it is installed, and how a new version takes over.
 
+const PATIENCE_MILLISECONDS = 5000;
+
 /** Reloads into the waiting version. Answers false if another tab still needs the old one. */
 function switchTo(waiting: ServiceWorker): Promise<boolean> {
   const { port1, port2 } = new MessageChannel();
@@ -32,14 +34,19 @@ function announce(registration: ServiceWorkerRegistration) {
   document.body.append(notice);
 }
 
-/** Before anything is typed, a version that an earlier visit downloaded takes over unasked. Answers whether one does. */
-export async function isUpdating(): Promise<boolean> {
+/**
+ * Before anything is typed, a version that an earlier visit downloaded takes over unasked, and the page reloads.
+ * Call it once the page's files have loaded: a request to the old version can put off the change for minutes.
+ * It returns if that happens all the same, or if there is nothing to take.
+ */
+export async function takeWaitingVersion(): Promise<void> {
   try {
     const waiting = navigator.serviceWorker.controller && (await navigator.serviceWorker.getRegistration())?.waiting;
-    const patience = new Promise<boolean>((resolve) => setTimeout(resolve, 1000, false));
-    return !!waiting && (await Promise.race([switchTo(waiting), patience]));
+    if (!waiting) return;
+    const patience = new Promise((resolve) => setTimeout(resolve, PATIENCE_MILLISECONDS));
+    await Promise.race([switchTo(waiting).then((isGranted) => isGranted && patience), patience]);
   } catch {
-    return false;
+    // This browser has no service workers.
   }
 }
 

@@ -1,6 +1,6 @@
 // Starts the page. It is a file of its own because the content security policy allows no inline script.
 
-import { isUpdating, keepForOffline } from "./offline.js";
+import { keepForOffline, takeWaitingVersion } from "./offline.js";
 
 /** web/offline/stamp.ts fills it in. */
 declare const BUILD_VERSION: string;
@@ -24,17 +24,30 @@ async function compile(): Promise<WebAssembly.Module> {
   return canStream ? WebAssembly.compileStreaming(response) : WebAssembly.compile(await response.arrayBuffer());
 }
 
+/** This script may run before the rest of the document has arrived. */
+const loaded = new Promise((resolve) => {
+  if (document.readyState === "complete") resolve(undefined);
+  else addEventListener("load", resolve);
+});
+
 try {
+  const compiled = compile();
   // The worker loads its scripts while the program is downloaded.
   early = spawn();
   early.onerror = () => {
     early = undefined;
   };
-  const [program, page, isLeaving] = await Promise.all([compile(), import("./page.js"), isUpdating()]);
-  Object.assign(globalThis, { yuba: { startWorker: () => startWorker(program), keepForOffline } });
-  if (isLeaving) early?.terminate();
-  else await page.default({ module_or_path: program });
+  const [program, page, { CodeEditor }] = await Promise.all([
+    compiled,
+    import("./page.js"),
+    import("./editor.js"),
+    loaded,
+  ]);
+  await takeWaitingVersion();
+  Object.assign(globalThis, { yuba: { startWorker: () => startWorker(program), keepForOffline, CodeEditor } });
+  await page.default({ module_or_path: program });
 } catch (error) {
+  await loaded;
   const message = `Yuba could not start: ${String(error)}. It needs a browser with WebAssembly; try reloading.`;
   document.querySelector(".starting")?.replaceChildren(message);
 }

@@ -16,7 +16,8 @@ type OnEdit = Closure<dyn Fn(String, String)>;
 type OnCursor = Closure<dyn Fn(String, u32)>;
 type OnQuestion = Closure<dyn Fn(JsValue) -> js_sys::Promise>;
 
-#[wasm_bindgen(raw_module = "./editor.js")]
+// Handed over by web/scripts/start.ts, so that the worker does not load it too.
+#[wasm_bindgen(js_namespace = yuba)]
 extern "C" {
     type CodeEditor;
     #[wasm_bindgen(constructor)]
