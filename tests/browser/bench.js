@@ -4,11 +4,14 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { launch } from "./playground.js";
 
 const RUNS = Number(process.argv[2] ?? 9);
 /** As in web/src/page/editing.rs. */
 const PAUSE = 200;
+/** Chromium keeps two cores busy with its own start for a second or two, which is no part of loading a page. */
+const BROWSER_START = 2500;
 
 const hundred = (run) => `resource "aws_vpc" "main" {
   cidr_block = "10.0.0.0/16"
@@ -29,10 +32,9 @@ function watch(pause) {
     if (delay === pause) window.pauseEnd = performance.now() + pause;
     return wait(callback, delay, ...rest);
   };
-  window.drawn = [];
   new MutationObserver((changes) => {
     if (!changes.some(({ target }) => target.matches("[aria-label=Plan][data-freshness=current]"))) return;
-    requestAnimationFrame(() => wait(() => window.drawn.push(performance.now())));
+    requestAnimationFrame(() => wait(() => console.log("drawn", performance.now(), window.pauseEnd)));
   }).observe(document, { subtree: true, attributeFilter: ["data-freshness"] });
 }
 
@@ -42,16 +44,23 @@ async function visitor(site) {
   return yuba;
 }
 
-const drawn = (yuba, count) => yuba.page.waitForFunction((n) => window.drawn.length >= n, count, { polling: 250 });
+/** Listens rather than polls, since polling runs the driver's own script in the page while it is timed. */
+async function drawnAfter(yuba, action) {
+  const [line] = await Promise.all([
+    yuba.page.waitForEvent("console", (line) => line.text().startsWith("drawn ")),
+    action(),
+  ]);
+  const [drawn, pauseEnd] = line.text().split(" ").slice(1).map(Number);
+  return { drawn, pauseEnd };
+}
 
 /** A new browser each time, so that nothing is cached or compiled. */
 async function coldLoad() {
   const site = await launch();
   try {
     const yuba = await visitor(site);
-    await yuba.open(undefined, null);
-    await drawn(yuba, 1);
-    return await yuba.page.evaluate(() => window.drawn[0]);
+    await setTimeout(BROWSER_START);
+    return (await drawnAfter(yuba, () => yuba.open(undefined, null))).drawn;
   } finally {
     await site.close();
   }
@@ -67,9 +76,8 @@ async function redraws() {
     await yuba.page.waitForFunction(() => navigator.serviceWorker.controller);
     const times = [];
     for (let run = 1; run <= RUNS; run++) {
-      await yuba.write(hundred(run));
-      await drawn(yuba, run + 1);
-      times.push(await yuba.page.evaluate(() => window.drawn.at(-1) - window.pauseEnd));
+      const { drawn, pauseEnd } = await drawnAfter(yuba, () => yuba.write(hundred(run)));
+      times.push(drawn - pauseEnd);
     }
     return times;
   } finally {
