@@ -6,7 +6,9 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use yuba_engine::provider::Providers;
-use yuba_engine::{Backend, Config, Context, Inputs, Proposals, Schemas, State, StateStore, Statefile, StoredOutputs};
+use yuba_engine::{
+    Backend, Config, Context, Inputs, Proposals, Schemas, State, StateStore, Statefile, StoredOutputs, Stores,
+};
 use yuba_lang::eval::Machine;
 use yuba_lang::{Diagnostic, Diagnostics, Folder};
 use yuba_value::{Str, Value};
@@ -18,7 +20,7 @@ use crate::disk;
 use crate::machine::{Computer, catch_interrupts, setting};
 use crate::plugin::{Plugins, RealProviders};
 use crate::simulation::Simulation;
-use crate::store::{Backup, DiskStores};
+use crate::store::{Backup, DiskStores, Layout};
 use crate::terminal::Terminal;
 
 /// What the flags of every command settle.
@@ -40,6 +42,8 @@ pub struct Access<'a> {
     pub locking: Option<&'a Locking>,
     pub backup: Backup,
     pub is_applying: bool,
+    /// `state mv` and `state rm`, where `-state` overrules any backend.
+    pub edits_by_hand: bool,
 }
 
 pub struct Session<'a> {
@@ -49,6 +53,7 @@ pub struct Session<'a> {
     /// A saved plan's, in place of what `init` recorded in this folder.
     pub backend_arguments: Option<BTreeMap<Str, Str>>,
     statefile: Option<&'a str>,
+    edits_by_hand: bool,
 }
 
 impl Shell {
@@ -100,7 +105,14 @@ impl Shell {
             interrupt,
             ..Context::new(self.folder.clone(), machine, providers, Rc::new(StoredOutputs(stores.clone())))
         };
-        Ok(Session { shell: self, context, stores, backend_arguments: None, statefile: access.statefile })
+        Ok(Session {
+            shell: self,
+            context,
+            stores,
+            backend_arguments: None,
+            statefile: access.statefile,
+            edits_by_hand: access.edits_by_hand,
+        })
     }
 }
 
@@ -144,21 +156,23 @@ impl Session<'_> {
         Ok((backend.kind == "local").then(|| texts.collect()))
     }
 
-    pub fn store(&self, config: &Config) -> Result<Rc<dyn StateStore>, Diagnostic> {
-        let backend = match self.statefile {
-            None => self.backend(config)?,
-            Some(path) => {
-                Backend { config: Value::object([("path".into(), Value::string(path))]), ..Backend::default() }
+    /// The configured store, or the file that `-state` names.
+    pub async fn store(&self, config: &Config) -> Result<Rc<dyn StateStore>, Diagnostic> {
+        if let Some(path) = self.statefile {
+            if config.backend.kind == "local" || self.edits_by_hand {
+                let config = Value::object([("path".into(), Value::string(path))]);
+                let layout = self.stores.layout(&self.context.folder, &Backend { config, ..Backend::default() })?;
+                return Ok(self.stores.at(Layout { workspaces: None, ..layout }));
             }
-        };
-        let mut layout = self.stores.layout(&self.context.folder, &backend)?;
-        layout.workspaces = layout.workspaces.filter(|_| self.statefile.is_none());
-        Ok(self.stores.at(layout))
+            self.shell.terminal.report(&[Diagnostic::warning("`-state` is ignored")
+                .detail(format!("As in OpenTofu, the `{}` backend decides where the state is.", config.backend.kind))]);
+        }
+        self.stores.open(&self.context.folder, &self.backend(config)?).await
     }
 
     /// Without a lock.
     pub async fn read_state(&self, config: &Config) -> Result<Rc<State>, Diagnostic> {
-        Ok(Statefile::open(self.store(config)?, &self.context.workspace).await?.state())
+        Ok(Statefile::open(self.store(config).await?, &self.context.workspace).await?.state())
     }
 
     pub async fn with_statefile<T>(
@@ -167,7 +181,7 @@ impl Session<'_> {
         operation: &str,
         work: impl AsyncFnOnce(&Statefile) -> Result<T, Diagnostics>,
     ) -> Result<T, Diagnostics> {
-        with_statefile(self.store(config)?, &self.context.workspace, operation, work).await
+        with_statefile(self.store(config).await?, &self.context.workspace, operation, work).await
     }
 
     /// Keeps what a run did to the simulated cloud, even if no statefile changed.

@@ -24,7 +24,7 @@ pub async fn run(shell: &Shell, flags: &Apply) -> Ending {
     let saved = flags.file.as_deref().map(|name| read_saved(shell, name, Content::Plan, &options)).transpose()?;
     flags.approved.check(saved.as_ref())?;
     let backup = Backup::default().or_flag(flags.backup.as_deref());
-    let access = Access { statefile: flags.state.as_deref(), backup, is_applying: true, locking: None };
+    let access = Access { statefile: flags.state.as_deref(), backup, is_applying: true, ..Access::default() };
     let mut run = Run::start(shell, access, &flags.running).await?;
     if let Some(saved) = saved {
         return apply_saved(run, &saved).await;

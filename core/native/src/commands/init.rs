@@ -121,7 +121,7 @@ async fn settle_backend(session: &Session<'_>, config: &Config, flags: &Init) ->
         shell.data.remember_backend_arguments(&config.backend.kind, arguments)?;
     }
     let state = session.read_state(config).await?;
-    shell.terminal.say(&format!("State: {}", session.store(config)?.place(&session.context.workspace)));
+    shell.terminal.say(&format!("State: {}", session.store(config).await?.place(&session.context.workspace)));
     Ok(state)
 }
 

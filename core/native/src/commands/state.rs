@@ -59,7 +59,7 @@ fn existing(statefile: &Statefile) -> Result<Rc<State>, Diagnostic> {
 }
 
 async fn read(session: &Session<'_>, config: &Config) -> Result<Rc<State>, Diagnostic> {
-    existing(&Statefile::open(session.store(config)?, &session.context.workspace).await?)
+    existing(&Statefile::open(session.store(config).await?, &session.context.workspace).await?)
 }
 
 pub fn not_in_state(state: &State, address: &str) -> Diagnostic {
@@ -116,8 +116,9 @@ async fn edit(
 ) -> Result<(), Diagnostics> {
     // An edit by hand keeps a backup of its own, which the next apply does not replace.
     let backup = Backup::Suffix(format!(".{}.backup", Computer.now().as_millis())).or_flag(flags.backup.as_deref());
-    let session =
-        shell.open(Access { locking: Some(&flags.locking), backup, ..Access::reading(&flags.reading) }).await?;
+    let session = shell
+        .open(Access { locking: Some(&flags.locking), backup, edits_by_hand: true, ..Access::reading(&flags.reading) })
+        .await?;
     let config = session.load_quietly(&flags.reading.variables.inputs())?;
     let work = async |statefile: &Statefile| {
         let mut state = State::clone(&*existing(statefile)?);
@@ -134,7 +135,7 @@ async fn edit(
 pub async fn force_unlock(shell: &Shell, flags: &ForceUnlock) -> Ending {
     let locking = Locking::default();
     let session = shell.open(Access { locking: Some(&locking), ..Access::default() }).await?;
-    let store = session.store(&*session.load_quietly(&flags.variables.inputs())?)?;
+    let store = session.store(&*session.load_quietly(&flags.variables.inputs())?).await?;
     let context = &session.context;
     if !flags.force {
         let place = store.place(&context.workspace);

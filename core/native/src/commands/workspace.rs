@@ -64,7 +64,7 @@ fn check_selectable(name: &str) -> Result<(), Diagnostic> {
 impl<'a> Workspaces<'a> {
     async fn open(shell: &'a Shell, variables: &Variables, locking: Option<&Locking>) -> Result<Self, Diagnostics> {
         let session = shell.open(Access { locking, ..Access::default() }).await?;
-        let store = session.store(&*session.load_quietly(&variables.inputs())?)?;
+        let store = session.store(&*session.load_quietly(&variables.inputs())?).await?;
         Ok(Workspaces { shell, names: store.list().await?, store })
     }
 
