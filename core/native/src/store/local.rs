@@ -8,16 +8,13 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use async_trait::async_trait;
-use serde::{Deserialize, Serialize};
-use yuba_engine::{Backend, OPENTOFU_VERSION, StateStore};
-use yuba_lang::eval::Machine;
-use yuba_lang::functions::format_rfc3339;
+use yuba_engine::{Backend, StateStore};
 use yuba_lang::{Diagnostic, Folder};
 
+use super::holder::{self, Holder};
 use super::lock::{self, LockedFile};
 use super::{DEFAULT_WORKSPACE, LOCKED, check_workspace_name};
 use crate::disk;
-use crate::machine::{Computer, setting};
 use crate::simulation::Simulation;
 
 const FILE_NAME: &str = "terraform.tfstate";
@@ -49,22 +46,9 @@ pub struct LocalStore {
 }
 
 struct Lock {
+    /// The file that names the holder. It blocks nothing by itself.
     description: PathBuf,
     _file: Rc<LockedFile>,
-}
-
-/// The file that describes a lock's holder. It blocks nothing by itself.
-#[derive(Default, Serialize, Deserialize)]
-#[serde(rename_all = "PascalCase", default)]
-struct Holder {
-    #[serde(rename = "ID")]
-    id: String,
-    operation: String,
-    info: String,
-    who: String,
-    version: String,
-    created: String,
-    path: String,
 }
 
 impl Layout {
@@ -148,34 +132,11 @@ fn take_lock(path: &Path) -> Result<Rc<LockedFile>, Diagnostic> {
             .help("Where nothing else can use this state, `-lock=false` goes on without the lock.")
     })?;
     taken.ok_or_else(|| {
-        let holder = fs::read(description_of(path)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        let detail = match holder {
-            Some(Holder { id, operation, who, created, .. }) => {
-                format!("{who} has held {shown} since {created}, for {operation} (lock {id}).")
-            }
-            None => format!("Another run holds {shown}."),
-        };
+        let holder = fs::read(description_of(path)).ok().and_then(|bytes| Holder::from_json(&bytes));
         Diagnostic::error(LOCKED)
-            .detail(detail)
+            .detail(holder::describe(holder.as_ref(), &shown))
             .help("The lock ends with the process that holds it. `-lock-timeout=1m` waits for that.")
     })
-}
-
-impl Holder {
-    fn new(operation: &str, path: &Path) -> Holder {
-        let mut random = [0; 16];
-        Computer.fill_random(&mut random);
-        let user = setting("USER").unwrap_or_else(|| rustix::process::getuid().as_raw().to_string());
-        Holder {
-            id: uuid::Builder::from_random_bytes(random).into_uuid().to_string(),
-            operation: operation.into(),
-            info: format!("yuba {}", env!("CARGO_PKG_VERSION")),
-            who: format!("{user}@{}", rustix::system::uname().nodename().to_string_lossy()),
-            version: OPENTOFU_VERSION.into(),
-            created: format_rfc3339(Computer.now()),
-            path: disk::shown(path),
-        }
-    }
 }
 
 impl Drop for Lock {
@@ -216,9 +177,9 @@ impl StateStore for LocalStore {
     async fn lock(&self, workspace: &str, operation: &str) -> Result<String, Diagnostic> {
         let path = self.path(workspace)?;
         let lock = Lock { _file: take_lock(&path)?, description: description_of(&path) };
-        let holder = Holder::new(operation, &path);
+        let holder = Holder::new(operation, &disk::shown(&path));
         // The lock holds without its description, so a full disk need not stop a plan.
-        fs::write(&lock.description, serde_json::to_vec(&holder).unwrap_or_default()).ok();
+        fs::write(&lock.description, holder.to_json()).ok();
         self.locks.borrow_mut().insert(holder.id.clone(), lock);
         Ok(holder.id)
     }

@@ -1,5 +1,7 @@
 //! Which store a backend means: a local one, or its stand-in under `.yuba/`.
 
+mod holder;
+mod http;
 mod local;
 pub mod lock;
 mod patience;
