@@ -50,8 +50,8 @@ impl Postgres {
         self.reservation.local_addr().unwrap().port()
     }
 
-    /// A `conn_str`, with the password.
-    pub fn url(&self) -> String {
+    /// A URL, with the password.
+    pub fn conn_str(&self) -> String {
         let (user, password, database) = (Self::USER, Self::PASSWORD, Self::DATABASE);
         format!("postgres://{user}:{password}@127.0.0.1:{}/{database}?sslmode=disable", self.port())
     }
@@ -104,7 +104,7 @@ impl Postgres {
 
     fn psql(&self, sql: &str) -> Ran {
         let mut command = self.command("psql");
-        command.args(["--no-psqlrc", "--no-align", "--tuples-only", "--quiet", "--command", sql, &self.url()]);
+        command.args(["--no-psqlrc", "--no-align", "--tuples-only", "--quiet", "--command", sql, &self.conn_str()]);
         command.output().expect(MISSING).into()
     }
 
