@@ -51,7 +51,7 @@ impl Postgres {
     }
 
     /// A URL, with the password.
-    pub fn conn_str(&self) -> String {
+    pub fn url(&self) -> String {
         let (user, password, database) = (Self::USER, Self::PASSWORD, Self::DATABASE);
         format!("postgres://{user}:{password}@127.0.0.1:{}/{database}?sslmode=disable", self.port())
     }
@@ -104,7 +104,7 @@ impl Postgres {
 
     fn psql(&self, sql: &str) -> Ran {
         let mut command = self.command("psql");
-        command.args(["--no-psqlrc", "--no-align", "--tuples-only", "--quiet", "--command", sql, &self.conn_str()]);
+        command.args(["--no-psqlrc", "--no-align", "--tuples-only", "--quiet", "--command", sql, &self.url()]);
         command.output().expect(MISSING).into()
     }
 
