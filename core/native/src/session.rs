@@ -87,7 +87,7 @@ impl Shell {
             catch_interrupts(&interrupt)?;
         }
         let patience = access.locking.filter(|locking| locking.lock).map(|locking| locking.lock_timeout);
-        let mut stores = DiskStores { simulation: None, backup: access.backup, patience, interrupt: interrupt.clone() };
+        let mut stores = DiskStores::new(self, access.backup, patience, interrupt.clone())?;
         let (machine, providers): (Rc<dyn Machine>, Rc<dyn Providers>) = if self.is_simulated {
             let simulation = Rc::new(Simulation::open(&self.folder, &stores).await?);
             if access.is_applying {

@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use yuba_lang::eval::World;
-use yuba_lang::syntax::{Block, Expr, ExprKind};
+use yuba_lang::syntax::{Expr, ExprKind};
 use yuba_lang::{Diagnostic, Diagnostics, Folder, Scope, clean_path, evaluate};
 use yuba_value::{Marks, Str, Type, Value, convert};
 
+use super::backend::evaluate_block;
 use super::early::{Caller, Early};
 use super::files::{self, Recorder};
 use super::reader::unexpected_argument;
@@ -16,7 +17,7 @@ use super::remote::{Manifest, not_installed};
 use super::{Call, Config, Module, ModuleNode, VersionConstraints, module, policies, providers, shorthand};
 use crate::inputs::Given;
 use crate::walk::expansion::each_instances;
-use crate::{Backend, Context, Inputs, Key, ModuleAddr, Plan, Proposals, ProviderSource};
+use crate::{Context, Inputs, Key, ModuleAddr, Plan, Proposals, ProviderSource};
 
 const DEEPEST_MODULE: usize = 64;
 const MOST_MODULE_CALLS: usize = 100_000;
@@ -53,7 +54,7 @@ fn load_with(context: &Context, given: &dyn Fn(&Module) -> BTreeMap<Str, Given>)
     let (caller, locals) = (Caller::Root(&value_of), RefCell::default());
     let early = Early { context, world: &world, module: &root, folder: &dot, caller, locals, depth: &depth };
     loader.add(ModuleNode::new(ModuleAddr::default(), dot.clone(), root.clone(), None), &early);
-    let backend = root.backend.as_ref().and_then(|block| loader.report.keep(backend(block, &early)));
+    let backend = root.backend.as_ref().and_then(|block| loader.report.keep(evaluate_block(block, &root, &early)));
 
     let Loader { modules, mut report, .. } = loader;
     let required_providers = required_providers(&modules);
@@ -233,24 +234,6 @@ fn check_arguments(call: &Call, child: &ModuleNode, proposals: &Proposals, repor
     for (name, variable) in variables.iter().filter(|(n, v)| v.default.is_none() && !call.arguments.contains_key(*n)) {
         report.push(super::reader::missing_argument(name, &call.span).label(&variable.span, "has no default"));
     }
-}
-
-fn backend(block: &Block, scope: &dyn Scope) -> Result<Backend, Diagnostics> {
-    let kind = block.labels.first().map(|label| label.text.clone()).unwrap_or_default();
-    Ok(Backend { kind, config: body_as_object(block, scope)? })
-}
-
-/// Only the store knows its schema, so a nested block reads as an object.
-fn body_as_object(block: &Block, scope: &dyn Scope) -> Result<Value, Diagnostics> {
-    let body = block.body.with_blocks(&|_| None)?;
-    let arguments = body.attributes.iter().map(|a| Ok((a.name.text.clone(), evaluate(&a.value, scope)?)));
-    let blocks = body.blocks.iter().map(|inner| Ok((inner.kind.text.clone(), body_as_object(inner, scope)?)));
-    let config = Value::object(arguments.chain(blocks).collect::<Result<Vec<_>, Diagnostics>>()?);
-    if !config.is_wholly_known() || config.deep_marks().intersects(Marks::SENSITIVE | Marks::EPHEMERAL) {
-        let detail = "A backend's arguments must be known before planning, and be neither sensitive nor ephemeral.";
-        return Err(Diagnostic::error("Invalid backend").at(&block.header).detail(detail).into());
-    }
-    Ok(config)
 }
 
 fn required_providers(modules: &[ModuleNode]) -> BTreeMap<ProviderSource, VersionConstraints> {

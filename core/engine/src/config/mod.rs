@@ -1,5 +1,6 @@
 //! The configuration: each module's blocks, checked for shape but not evaluated.
 
+mod backend;
 mod early;
 mod files;
 mod load;
@@ -27,6 +28,7 @@ use yuba_value::{Path, Str, Value};
 
 use crate::{Backend, Key, MemoryFiles, ModuleAddr, ProviderSource, ResourceName, Target};
 
+pub use backend::StoreProvider;
 pub use files::is_config_file;
 pub(crate) use files::no_module;
 pub use load::load;
@@ -81,6 +83,7 @@ pub struct Module {
     /// Some of its blocks could not be read.
     pub(crate) is_broken: bool,
     pub(crate) provider_meta: BTreeMap<Str, Block>,
+    /// A `backend` or a `state_store` block.
     pub(crate) backend: Option<Block>,
     pub(crate) moves: Vec<Moved>,
     pub(crate) removals: Vec<Removed>,

@@ -129,7 +129,7 @@ fn override_locals(blocks: &mut [Block], patch: &Block, report: &mut Diagnostics
 fn override_settings(blocks: &mut Vec<Block>, mut patch: Block) {
     let labels_of = |name: &str| super::settings::BLOCKS.iter().find(|kind| kind.0 == name).map(|kind| kind.1);
     patch.body = with_known_blocks(&patch.body, &labels_of);
-    let is_store = |block: &Block| matches!(&*block.kind.text, "backend" | "cloud");
+    let is_store = |block: &Block| matches!(&*block.kind.text, "backend" | "state_store" | "cloud");
     for settings in blocks.iter_mut().filter(|block| block.kind.text == "terraform") {
         settings.body = with_known_blocks(&settings.body, &labels_of);
         settings.body.attributes.retain(|attribute| patch.body.attribute(&attribute.name.text).is_none());

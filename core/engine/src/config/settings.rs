@@ -10,8 +10,14 @@ use super::reader::{Reader, duplicate, list_items};
 use super::{Module, RequiredProvider, Version, VersionConstraints, providers, values};
 use crate::{OPENTOFU_VERSION, ProviderSource};
 
-pub(super) const BLOCKS: &[(&str, usize)] =
-    &[("backend", 1), ("cloud", 0), ("required_providers", 0), ("provider_meta", 1), ("encryption", 0)];
+pub(super) const BLOCKS: &[(&str, usize)] = &[
+    ("backend", 1),
+    ("state_store", 1),
+    ("cloud", 0),
+    ("required_providers", 0),
+    ("provider_meta", 1),
+    ("encryption", 0),
+];
 
 pub(super) fn decode(all: &[&Block], module: &mut Module, report: &mut Diagnostics) {
     let (mut backends, mut requirements) = (Vec::new(), Vec::new());
@@ -25,7 +31,7 @@ pub(super) fn decode(all: &[&Block], module: &mut Module, report: &mut Diagnosti
         }
         reader.report.extend(refuse_experiments(settings));
         let _ = (reader.expr("language"), reader.expr("experiments"));
-        backends.extend(reader.blocks("backend"));
+        backends.extend(reader.blocks_where(|kind| matches!(kind, "backend" | "state_store")));
         requirements.extend(reader.blocks("required_providers"));
         for meta in reader.blocks("provider_meta") {
             let name = meta.labels.first().map(|label| label.text.clone()).unwrap_or_default();
@@ -52,7 +58,12 @@ fn only(blocks: Vec<Block>, report: &mut Diagnostics) -> Option<Block> {
     let mut blocks = blocks.into_iter();
     let first = blocks.next()?;
     let what = format!("A `{}` block", first.kind.text);
-    report.extend(blocks.map(|again| duplicate(&what, &again.header, &first.header).help("Merge the two.")));
+    report.extend(blocks.map(|again| {
+        let is_alike = again.kind.text == first.kind.text;
+        let help =
+            if is_alike { "Merge the two." } else { "The state has one place: keep `backend` or `state_store`." };
+        duplicate(&what, &again.header, &first.header).help(help)
+    }));
     Some(first)
 }
 

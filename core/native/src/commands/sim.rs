@@ -26,7 +26,7 @@ pub async fn run(shell: &Shell, command: SimCommand) -> Ending {
         ),
     };
     let patience = Some(Duration::ZERO);
-    let stores = DiskStores { simulation: None, backup: Backup::Off, patience, interrupt: Arc::default() };
+    let stores = DiskStores::new(shell, Backup::Off, patience, Arc::default())?;
     let simulation = Simulation::open(&shell.folder, &stores).await?;
     simulation.providers().tamper(&tampering).await?;
     simulation.save()?;

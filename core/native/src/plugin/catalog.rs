@@ -70,7 +70,7 @@ impl Catalog {
 }
 
 /// Sorted, because a provider lists them in any order.
-fn names(entries: &[Entry]) -> Vec<Str> {
+pub fn names(entries: &[Entry]) -> Vec<Str> {
     let mut names: Vec<Str> = entries.iter().map(|entry| entry.name.as_str().into()).collect();
     names.sort();
     names
@@ -85,7 +85,7 @@ fn parameter(wire::Parameter { name, ty, allows_null, allows_unknown }: wire::Pa
     Ok(Parameter { name: name.into(), ty: Type::from_json(&ty)?, allows_null, allows_unknown })
 }
 
-fn schema(protocol: Protocol, schema: wire::Schema) -> Converted<Schema> {
+pub fn schema(protocol: Protocol, schema: wire::Schema) -> Converted<Schema> {
     Ok(Schema { version: schema.version, block: block(protocol, schema.block.unwrap_or_default(), 0)? })
 }
 

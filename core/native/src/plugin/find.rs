@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use yuba_engine::{ProviderSource, Version, VersionConstraints};
 use yuba_lang::{Diagnostic, Folder};
 
-use super::installed::cli_config::CliConfig;
+use super::installed::cli_config::{CliConfig, implied_folders};
 use super::installed::hash;
 use super::installed::lock_file::{self, LOCK_FILE, Lock};
 use super::installed::mirror::{Mirror, Package, platform, program_in};
@@ -90,6 +90,20 @@ impl Plugins {
         Ok(Found { program, unchecked_hash: request.check_hash(&package)?, version: Some(package.version) })
     }
 
+    /// Where a store's plugin may lie: the folders of `-plugin-dir`, then the user's usual ones.
+    pub fn store_folders(&self, folder: &Folder) -> Result<Vec<PathBuf>, Diagnostic> {
+        let root = Path::new(&folder.path);
+        let home = std::env::home_dir().unwrap_or_default();
+        let usual = implied_folders(&self.started_in, &home).into_iter();
+        let usual = usual.filter(|folder| folder.is_dir() || folder.starts_with(home.join(".terraform.d")));
+        Ok(self.given_folders(&DataFolder::of(root), root)?.into_iter().chain(usual).collect())
+    }
+
+    fn given_folders(&self, data: &DataFolder, root: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
+        let own = Vec::from_iter(data.plugin_folders()?.iter().map(|folder| root.join(folder)));
+        Ok(if own.is_empty() { self.folders.clone() } else { own })
+    }
+
     fn package(&self, request: &Request) -> Result<Package, Diagnostic> {
         let data = DataFolder::of(request.root);
         let installed = [Mirror::open(data.installed_providers())];
@@ -107,8 +121,7 @@ impl Plugins {
     }
 
     fn mirrors(&self, data: &DataFolder, root: &Path) -> Result<Vec<Mirror>, Diagnostic> {
-        let own = Vec::from_iter(data.plugin_folders()?.iter().map(|folder| root.join(folder)));
-        match if own.is_empty() { self.folders.clone() } else { own } {
+        match self.given_folders(data, root)? {
             none if none.is_empty() => Ok(self.cli_config()?.mirrors.clone()),
             folders => Ok(folders.into_iter().map(Mirror::open).collect()),
         }

@@ -1,4 +1,4 @@
-//! The gRPC connection to a provider: the handshake, and single calls.
+//! The gRPC connection to a plugin: the handshake, single calls and streams.
 
 use std::error::Error;
 
@@ -26,7 +26,7 @@ pub struct Link {
 }
 
 impl Link {
-    /// Needs tokio. The error continues a sentence that begins with the provider's name.
+    /// Needs tokio. The error continues a sentence that begins with the plugin's name.
     ///
     /// The socket's folder is removed as soon as this ends, so nobody else can connect and `kill -9` leaves nothing.
     pub async fn open(Greeting { line, socket_folder }: Greeting) -> Result<Link, String> {
@@ -51,6 +51,31 @@ impl Link {
         self.unary(method.path(self.protocol), request).await
     }
 
+    /// Gives each message of the answer to `take`, for as long as that returns true.
+    pub async fn download<A>(
+        &self,
+        method: Method,
+        request: impl Message + 'static,
+        mut take: impl FnMut(A) -> bool,
+    ) -> Result<(), Status>
+    where
+        A: Message + Default + 'static,
+    {
+        let path = parse_path(method.path(self.protocol))?;
+        let answer = self.ready().await?.server_streaming(Request::new(request), path, ProstCodec::default()).await?;
+        let mut stream = answer.into_inner();
+        while stream.message().await?.is_some_and(&mut take) {}
+        Ok(())
+    }
+
+    pub async fn upload<A>(&self, method: Method, messages: Vec<impl Message + 'static>) -> Result<A, Status>
+    where
+        A: Message + Default + 'static,
+    {
+        let (path, request) = (parse_path(method.path(self.protocol))?, Request::new(futures::stream::iter(messages)));
+        Ok(self.ready().await?.client_streaming(request, path, ProstCodec::default()).await?.into_inner())
+    }
+
     /// The process ends without answering.
     pub async fn shut_down(self) -> Result<(), Status> {
         self.unary("/plugin.GRPCController/Shutdown".into(), ()).await
@@ -71,7 +96,7 @@ impl Link {
     where
         A: Message + Default + 'static,
     {
-        let path = PathAndQuery::try_from(path).map_err(|error| Status::from_error(error.into()))?;
+        let path = parse_path(path)?;
         Ok(self.ready().await?.unary(Request::new(request), path, ProstCodec::default()).await?.into_inner())
     }
 
@@ -80,6 +105,10 @@ impl Link {
         grpc.ready().await.map_err(|error| Status::from_error(error.into()))?;
         Ok(grpc)
     }
+}
+
+fn parse_path(path: String) -> Result<PathAndQuery, Status> {
+    PathAndQuery::try_from(path).map_err(|error| Status::from_error(error.into()))
 }
 
 /// `1|5|unix|SOCKET|grpc|`

@@ -1,8 +1,10 @@
-//! The end of what a provider printed, for the error when it fails.
+//! The end of what a plugin printed, for the error when it fails.
 
 use std::collections::VecDeque;
 use std::io;
 use std::sync::{Arc, Mutex, PoisonError};
+
+use super::secrets::Secrets;
 
 const KEPT_BYTES: usize = 64 << 10;
 const SHOWN_LINES: usize = 20;
@@ -20,9 +22,9 @@ impl Log {
     }
 
     /// The last lines, indented. The line that says why Go panicked is kept too, though a long trace follows it.
-    pub fn ending(&self) -> String {
+    pub fn ending(&self, secrets: &Secrets) -> String {
         let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let text = String::from_utf8_lossy(kept.make_contiguous());
+        let text = secrets.blank(&String::from_utf8_lossy(kept.make_contiguous()));
         let lines: Vec<&str> = text.lines().filter(|line| !line.trim().is_empty()).collect();
         let (earlier, last) = lines.split_at(lines.len().saturating_sub(SHOWN_LINES));
         let cause = earlier.iter().rfind(|line| line.starts_with("panic: ") || line.starts_with("fatal error: "));

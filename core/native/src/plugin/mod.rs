@@ -1,4 +1,4 @@
-//! Real providers, which are separate programs that speak plugin protocol 5 or 6 over gRPC.
+//! Real providers and state stores, which are separate programs that speak plugin protocol 5 or 6 over gRPC.
 
 mod cache;
 mod catalog;
@@ -8,7 +8,9 @@ mod link;
 mod log;
 mod process;
 mod provider;
+mod secrets;
 mod server;
+mod store;
 mod translate;
 mod wire;
 
@@ -28,8 +30,9 @@ use cache::CacheFile;
 use catalog::Catalog;
 pub use find::Plugins;
 pub use installed::lock_file::LOCK_FILE;
-use provider::{RealProvider, unreadable};
+use provider::RealProvider;
 use server::{Host, Server};
+pub use store::PluginStores;
 
 pub struct RealProviders {
     plugins: Plugins,
@@ -55,7 +58,7 @@ impl RealProviders {
             Some(cached) => cached,
             None => fetch_schemas(server, file).await?,
         };
-        let catalog = Catalog::new(protocol, offer).map_err(|why| unreadable(&server.source, "a schema", why))?;
+        let catalog = Catalog::new(protocol, offer).map_err(|why| server.unreadable("a schema", why))?;
         let catalog = Rc::new(catalog);
         if catalog.abilities.is_schema_call_optional {
             self.catalogs.borrow_mut().insert(program.to_owned(), catalog.clone());
@@ -68,10 +71,10 @@ async fn fetch_schemas(
     server: &Server,
     file: Option<CacheFile>,
 ) -> Result<(wire::Protocol, wire::schema::Offer), Diagnostic> {
-    let (protocol, mut offer) = server.offer().await?;
+    let (protocol, mut offer) = server.offer::<wire::schema::Offer>().await?;
     let problems = translate::problems(std::mem::take(&mut offer.complaints));
     if let Some(error) = problems.into_iter().map(|problem| problem.diagnostic).find(Diagnostic::is_error) {
-        let detail = format!("The provider {} says: {}\n{}", server.source, error.summary, error.detail);
+        let detail = format!("The provider {} says: {}\n{}", server.name, error.summary, error.detail);
         return Err(Diagnostic::error("Cannot get the provider's schemas").detail(detail.trim_end()));
     }
     if let Some(file) = file.filter(|_| offer.abilities.as_ref().is_some_and(|it| it.is_schema_call_optional)) {
@@ -89,8 +92,8 @@ impl Providers for RealProviders {
         versions: &VersionConstraints,
     ) -> Result<Rc<dyn Provider>, Diagnostic> {
         let find::Found { program, version, .. } = self.plugins.find(folder, source, versions)?;
-        let host = self.host.get_or_init(|| Host::new(self.interrupt.clone()).map(Rc::new)).clone()?;
-        let server = Server::new(host, source.clone(), program.clone());
+        let host = self.host.get_or_init(|| Host::for_providers(self.interrupt.clone()).map(Rc::new)).clone()?;
+        let server = Server::new(host, source.to_string(), program.clone());
         let catalog = self.catalog(&server, &program).await?;
         Ok(Rc::new(RealProvider { server, catalog, version }))
     }

@@ -1,4 +1,4 @@
-//! A provider's process, which never outlives the command.
+//! A plugin's process, which never outlives the command.
 
 use std::cell::RefCell;
 use std::fs::Permissions;
@@ -16,7 +16,7 @@ use tempfile::TempDir;
 
 use super::log::Log;
 
-/// Tells a provider that it was not started by hand. It is no secret.
+/// Tells a plugin that it was not started by hand. It is no secret.
 const COOKIE: &str = "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2";
 
 /// A socket's whole path must fit in about a hundred bytes.
@@ -39,10 +39,10 @@ pub struct Greeting {
 
 impl Process {
     /// On Linux the process is killed when the calling thread ends, so call this from the thread that runs the command.
-    pub fn spawn(program: &Path) -> io::Result<(Process, Greeting)> {
+    pub fn spawn(program: &Path, folder: Option<&Path>) -> io::Result<(Process, Greeting)> {
         let socket_folder = private_folder()?;
         let (log, (errors, errors_end), (output, output_end)) = (Log::default(), io::pipe()?, io::pipe()?);
-        // A provider stalls once a pipe is full, so both are read to their ends.
+        // A plugin stalls once a pipe is full, so both are read to their ends.
         let mut kept = log.clone();
         let log_reader = thread::Builder::new().spawn(move || io::copy(&mut &errors, &mut kept))?;
         let (mut kept, (sender, line)) = (log.clone(), oneshot::channel());
@@ -54,6 +54,9 @@ impl Process {
         })?;
 
         let mut command = Command::new(program);
+        if let Some(folder) = folder {
+            command.current_dir(folder);
+        }
         command.env("TF_PLUGIN_MAGIC_COOKIE", COOKIE).env("PLUGIN_PROTOCOL_VERSIONS", "5,6");
         command.env("PLUGIN_UNIX_SOCKET_DIR", socket_folder.path()).env_remove("PLUGIN_CLIENT_CERT");
         // Tracing is on by default. It is slow, and may hold secrets that an error would then show.
@@ -84,16 +87,20 @@ impl Process {
             thread::sleep(Duration::from_millis(1));
         }
     }
+
+    pub fn kill(&self) {
+        // Once it has been waited for, its number may be another's.
+        if self.exit_status().is_none() {
+            let mut child = self.child.borrow_mut();
+            kill_process_group(Pid::from_child(&child), Signal::KILL).ok();
+            child.kill().and_then(|()| child.wait()).ok();
+        }
+    }
 }
 
 impl Drop for Process {
     fn drop(&mut self) {
-        // Once it has been waited for, its number may be another's.
-        if self.exit_status().is_none() {
-            let child = self.child.get_mut();
-            kill_process_group(Pid::from_child(child), Signal::KILL).ok();
-            child.kill().and_then(|()| child.wait()).ok();
-        }
+        self.kill();
     }
 }
 

@@ -1,6 +1,5 @@
 //! The engine's questions as calls to a real provider.
 
-use std::fmt::Display;
 use std::rc::Rc;
 
 use async_trait::async_trait;
@@ -23,17 +22,11 @@ pub struct RealProvider {
     pub version: Option<yuba_engine::Version>,
 }
 
-pub fn unreadable(source: &ProviderSource, what: &str, why: impl Display) -> Diagnostic {
-    Diagnostic::error("Cannot read the provider's answer")
-        .detail(format!("The provider {source} sent {what} that is not valid: {why}."))
-        .help("This is most likely a bug in the provider, to report to its maintainers.")
-}
-
 impl RealProvider {
     fn encode(&self, value: &Value, ty: &Type) -> Result<Encoded, Diagnostic> {
         translate::encode(value, ty).map_err(|why| {
             Diagnostic::error("Cannot send a value to the provider")
-                .detail(format!("The value does not fit the schema of {}: {why}.", self.server.source))
+                .detail(format!("The value does not fit the schema of {}: {why}.", self.server.name))
         })
     }
 
@@ -77,7 +70,7 @@ impl RealProvider {
     ) -> Reply<T> {
         let mut reply = Reply::from(
             (translate::decode(value, subject.schema.block.ty()).map(finish))
-                .map_err(|why| unreadable(&self.server.source, "an object", why)),
+                .map_err(|why| self.server.unreadable("an object", why)),
         );
         reply.problems.splice(..0, problems(complaints));
         reply
@@ -115,7 +108,7 @@ impl Provider for RealProvider {
     }
 
     async fn schema(&self, mode: Mode, ty: &str) -> Result<Option<Schema>, Diagnostic> {
-        self.catalog.schema(mode, ty).map_err(|why| unreadable(&self.server.source, &format!("a schema of {ty}"), why))
+        self.catalog.schema(mode, ty).map_err(|why| self.server.unreadable(&format!("a schema of {ty}"), why))
     }
 
     fn type_names(&self, mode: Mode) -> Vec<Str> {
@@ -299,7 +292,6 @@ impl Provider for RealProvider {
             };
             return Err(Diagnostic::error("Provider function failed").detail(detail));
         }
-        translate::decode(answer.value, &signature.returns)
-            .map_err(|why| unreadable(&self.server.source, "a result", why))
+        translate::decode(answer.value, &signature.returns).map_err(|why| self.server.unreadable("a result", why))
     }
 }

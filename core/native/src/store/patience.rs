@@ -12,14 +12,49 @@ use yuba_lang::eval::Machine;
 
 use super::LOCKED;
 use crate::machine::Computer;
+use crate::terminal::Terminal;
 
-const RETRY_AFTER: Duration = Duration::from_millis(100);
+/// Also how soon Ctrl-C is noticed.
+pub const SHORTEST_PAUSE: Duration = Duration::from_millis(100);
+pub const LONGEST_REMOTE_PAUSE: Duration = Duration::from_secs(2);
 
 pub struct PatientStore {
     pub store: Rc<dyn StateStore>,
     /// How long to wait for a lock. With `None`, no lock is taken.
     pub patience: Option<Duration>,
+    /// The pause between tries doubles up to this.
+    pub longest_pause: Duration,
     pub interrupt: Arc<AtomicBool>,
+    pub terminal: Rc<Terminal>,
+}
+
+impl PatientStore {
+    fn is_interrupted(&self) -> bool {
+        self.interrupt.load(Ordering::Relaxed)
+    }
+
+    fn announce_wait(&self, workspace: &str, patience: Duration) {
+        let line = format!("Waiting up to {patience:?} for the lock on {}.", self.store.place(workspace));
+        if self.terminal.speaks_json() {
+            self.terminal.say(&line);
+        } else {
+            self.terminal.print_aside(&format!("{}\n", yuba_report::text::printable(&line)));
+        }
+    }
+
+    async fn pause(&self, length: Duration) {
+        let started = Instant::now();
+        while let Some(left) = length.checked_sub(started.elapsed()).filter(|_| !self.is_interrupted()) {
+            Computer.sleep(left.min(SHORTEST_PAUSE)).await;
+        }
+    }
+}
+
+/// From a tenth of `longest` to all of it, so that runs which started together do not keep colliding.
+fn jittered(longest: Duration) -> Duration {
+    let mut random = [0];
+    Computer.fill_random(&mut random);
+    longest.mul_f32(0.1 + 0.9 * f32::from(random[0]) / 255.0)
 }
 
 #[async_trait(?Send)]
@@ -38,13 +73,18 @@ impl StateStore for PatientStore {
 
     async fn lock(&self, workspace: &str, operation: &str) -> Result<String, Diagnostic> {
         let Some(patience) = self.patience else { return Ok(String::new()) };
-        let started = Instant::now();
+        let (started, mut longest, mut has_waited) = (Instant::now(), SHORTEST_PAUSE, false);
         loop {
-            let may_wait = started.elapsed() < patience && !self.interrupt.load(Ordering::Relaxed);
+            let may_wait = started.elapsed() < patience && !self.is_interrupted();
             match self.store.lock(workspace, operation).await {
-                Err(refusal) if refusal.summary == LOCKED && may_wait => Computer.sleep(RETRY_AFTER).await,
+                Err(refusal) if refusal.summary == LOCKED && may_wait => {}
                 answer => return answer,
             }
+            if !std::mem::replace(&mut has_waited, true) {
+                self.announce_wait(workspace, patience);
+            }
+            self.pause(jittered(longest).min(patience.saturating_sub(started.elapsed()))).await;
+            longest = self.longest_pause.min(longest * 2);
         }
     }
 

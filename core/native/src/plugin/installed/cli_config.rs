@@ -78,7 +78,7 @@ fn files(started_in: &Path, home: &Path) -> Vec<PathBuf> {
     main.into_iter().chain(more.map(|(_, path)| path)).collect()
 }
 
-fn implied_folders(started_in: &Path, home: &Path) -> Vec<PathBuf> {
+pub fn implied_folders(started_in: &Path, home: &Path) -> Vec<PathBuf> {
     let data = setting("XDG_DATA_HOME").map(PathBuf::from);
     let mut folders = vec![started_in.join("terraform.d"), home.join(".terraform.d")];
     folders.extend(data.iter().map(|data| data.join("opentofu")));

@@ -14,6 +14,7 @@ macro_rules! messages {
 
 pub mod calls;
 pub mod schema;
+pub mod store;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Protocol {
@@ -50,6 +51,16 @@ impl Method {
     pub const RENEW: Method = Method::shared("RenewEphemeralResource");
     pub const CLOSE: Method = Method::shared("CloseEphemeralResource");
     pub const CALL: Method = Method::shared("CallFunction");
+    pub const VALIDATE_STORE: Method = Method::shared("ValidateStateStoreConfig");
+    pub const CONFIGURE_STORE: Method = Method::shared("ConfigureStateStore");
+    pub const READ_STATE: Method = Method::shared("ReadStateBytes");
+    pub const WRITE_STATE: Method = Method::shared("WriteStateBytes");
+    pub const LOCK: Method = Method::shared("LockState");
+    pub const UNLOCK: Method = Method::shared("UnlockState");
+    pub const LIST_STATES: Method = Method::shared("GetStates");
+    pub const DELETE_STATE: Method = Method::shared("DeleteState");
+    /// Yuba's own, in a service of its own.
+    pub const PLACE: Method = Method::shared(yuba_store::wire::PLACE);
 
     const fn shared(name: &'static str) -> Method {
         Method(name, name)
@@ -63,6 +74,9 @@ impl Method {
     }
 
     pub fn path(self, protocol: Protocol) -> String {
-        format!("/tfplugin{}.Provider/{}", protocol as u32, self.name(protocol))
+        match self.name(protocol) {
+            whole if whole.starts_with('/') => whole.to_owned(),
+            name => format!("/tfplugin{}.Provider/{name}", protocol as u32),
+        }
     }
 }
