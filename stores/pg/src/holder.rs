@@ -14,7 +14,7 @@ pub async fn find(session: &Session, table: &Table, workspace: &str) -> Result<O
     let (of_table, of_name) = name_key(table, workspace);
     for key in [Some(Key::Name(of_table, of_name)), row.map(Key::Row), Some(Key::Creation(creation_key(table)))] {
         if let Some(key) = key
-            && let Some(holder) = of(session, table, key).await?
+            && let Some(holder) = of(session, key).await?
         {
             return Ok(Some(holder));
         }
@@ -23,7 +23,7 @@ pub async fn find(session: &Session, table: &Table, workspace: &str) -> Result<O
 }
 
 /// An advisory lock has no record of its own, so this describes the session. Some of that is hidden from other roles.
-pub async fn of(session: &Session, table: &Table, key: Key) -> Result<Option<Holder>> {
+pub async fn of(session: &Session, key: Key) -> Result<Option<Holder>> {
     // pg_locks shows a key as two unsigned halves, and whether it was given as one number or two.
     let (high, low, parts) = match key {
         Key::Name(high, low) => (high.cast_unsigned(), low.cast_unsigned(), 2_i16),
@@ -31,7 +31,7 @@ pub async fn of(session: &Session, table: &Table, key: Key) -> Result<Option<Hol
     };
     let sql = r#"
         SELECT pid, concat_ws('@', usename, host(client_addr)), coalesce(application_name, ''),
-            coalesce(to_char(backend_start AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS"Z"'), '')
+            coalesce(to_char(backend_start AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS"Z"'), 'an unknown time')
         FROM pg_locks LEFT JOIN pg_stat_activity USING (pid)
         WHERE locktype = 'advisory' AND granted AND mode = 'ExclusiveLock' AND pid IS NOT NULL
             AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
@@ -42,27 +42,23 @@ pub async fn of(session: &Session, table: &Table, key: Key) -> Result<Option<Hol
     let text = |column: usize| row.try_get::<_, String>(column).map_err(Failure::from);
     let (login, application, created) = (text(1)?, text(2)?, text(3)?);
 
-    let labelled = application.strip_prefix("yuba ").and_then(|label| label.split_once(" by "));
-    let (operation, who) = match labelled {
-        Some((operation, who)) => (operation.into(), format!("{who} as {login}")),
-        None if application.is_empty() => (String::new(), login),
-        None => (String::new(), format!("{application} as {login}")),
+    let unknown = match key {
+        Key::Creation(_) => "a workspace's first state, for which OpenTofu locks the whole table",
+        _ => "an unknown operation",
     };
-    let mut info = format!(
-        "The lock lasts as long as PostgreSQL session {pid}, and force-unlock cannot end it. \
-         If that run is gone, end its session: SELECT pg_terminate_backend({pid})."
-    );
-    if let Key::Creation(_) = key {
-        info.push_str(" It is writing a workspace's first state, for which OpenTofu locks the whole table.");
-    }
+    let (operation, who) = match application.strip_prefix("yuba ").and_then(|label| label.split_once(" by ")) {
+        Some((operation, who)) => (operation, format!("{who} as {login}")),
+        None if application.is_empty() => (unknown, login),
+        None => (unknown, format!("{application} as {login}")),
+    };
     Ok(Some(Holder {
-        id: pid.to_string(),
-        operation,
-        info,
+        // It has no id. This reads on from the word "lock".
+        id: format!("of PostgreSQL session {pid}, which force-unlock cannot end"),
+        info: format!("If that run is gone, end its session: SELECT pg_terminate_backend({pid})."),
+        operation: operation.into(),
         who,
-        version: String::new(),
         created,
-        path: table.quoted.clone(),
+        ..Holder::default()
     }))
 }
 

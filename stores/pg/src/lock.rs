@@ -49,7 +49,7 @@ impl Lock {
             let released = release_all(session).await;
             let key = key.and_then(|key| released.map(|()| key))?;
             if attempts == ATTEMPTS || matches!(key, Key::Name(..)) {
-                return Err(Error::Locked(holder::of(session, table, key).await?.map(Box::new)));
+                return Err(Error::Locked(holder::of(session, key).await?.map(Box::new)));
             }
             attempts += 1;
             tokio::time::sleep(BETWEEN_ATTEMPTS).await;

@@ -108,7 +108,7 @@ impl Store for Pg {
         }
         let session = self.spare(&mut sessions).await?;
         Err(Error::failed(match holder::find(&session, &self.table, workspace).await? {
-            Some(holder) => format!("The state stays locked by {}. {}", holder.who, holder.info),
+            Some(holder) => format!("{} still holds the lock {}. {}", holder.who, holder.id, holder.info),
             None => "The state is not locked. A lock in PostgreSQL ends with its run's connection, \
                      so there is never one for force-unlock to remove."
                 .into(),

@@ -38,6 +38,7 @@ pub fn connector(settings: &mut Settings, is_socket: bool) -> Result<Option<Make
     let mut roots = RootCertStore::empty();
     roots.add_parsable_certificates(trusted.iter().cloned());
 
+    #[expect(deprecated, reason = "the alternative, AWS-LC, is a large C build")]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
     let verifier = Verifier { check, trusted, roots, algorithms: provider.signature_verification_algorithms };
     let builder = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
