@@ -9,6 +9,9 @@ use crate::servers::{HttpServer, Moto, Postgres};
 
 pub const BUCKET: &str = "states";
 
+/// An apply that has printed this holds the lock, and waits.
+pub const PROMPT: &str = "Enter a value: ";
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
     Local,
@@ -105,6 +108,24 @@ impl Kind {
 }
 
 impl Store {
+    /// The server's `127.0.0.1:PORT`.
+    pub fn address(&self) -> String {
+        match &self.server {
+            Server::None => panic!("this store has no server"),
+            Server::Http(server) => server.address.clone(),
+            Server::Moto(moto) => moto.address.clone(),
+            Server::Postgres(postgres) => format!("127.0.0.1:{}", postgres.port()),
+        }
+    }
+
+    /// Projects made from now on find the server at `relay`.
+    pub fn reach_through(&mut self, relay: &str) {
+        let direct = self.address();
+        for text in self.environment.iter_mut().map(|(_, value)| value).chain([&mut self.block]) {
+            *text = text.replace(&direct, relay);
+        }
+    }
+
     /// A new folder with `main.tf` and `backend.tf`, which has not seen `init`.
     pub fn project(&self, main: &str) -> Project {
         let project = isolated(main);

@@ -4,17 +4,27 @@
 #![cfg(target_os = "linux")]
 #![expect(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "a helper that fails should fail its test")]
 
+mod check;
+mod crowd;
+mod cut_short;
+mod http;
+mod foreign;
 mod http_server;
+mod https;
 mod kind;
 #[expect(dead_code, reason = "the providers' tests use the rest")]
 #[path = "../providers/mirror.rs"]
 mod mirror;
 #[path = "../providers/moto.rs"]
 mod moto;
+mod plugin;
+mod pg;
 mod postgres;
 #[expect(dead_code, reason = "the command's tests use the rest")]
 #[path = "../command/project.rs"]
 mod project;
+mod relay;
+mod turns;
 
 mod servers {
     pub use crate::http_server::HttpServer;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rustls::crypto::ring::default_provider;
+use rustls::crypto::CryptoProvider;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::sign::CertifiedKey;
@@ -21,7 +21,7 @@ pub fn configure(arguments: &Arguments, client: Option<ClientCert>) -> Result<Tl
         None => RootCerts::PlatformVerifier,
     };
     Ok(TlsConfig::builder()
-        .unversioned_rustls_crypto_provider(Arc::new(default_provider()))
+        .unversioned_rustls_crypto_provider(Arc::new(cryptography()))
         .root_certs(roots)
         .disable_verification(arguments.switch("skip_cert_verification")?)
         .client_cert(client)
@@ -41,9 +41,14 @@ pub fn client_certificate(arguments: &Arguments) -> Result<Option<ClientCert>, D
     };
     let client = ClientCert::new_with_certs(&for_ureq(&chain), key);
     // ureq panics on a pair that rustls refuses.
-    CertifiedKey::from_der(chain, der, &default_provider())
+    CertifiedKey::from_der(chain, der, &cryptography())
         .map_err(|error| invalid(KEY, &format!("does not go with `{CERTIFICATE}`: {error}")))?;
     Ok(Some(client))
+}
+
+#[expect(deprecated, reason = "ring lacks post-quantum key exchange, but is far smaller to build than aws-lc")]
+fn cryptography() -> CryptoProvider {
+    rustls::crypto::ring::default_provider()
 }
 
 fn pem(arguments: &Arguments, name: &str) -> Result<Option<String>, Diagnostic> {
