@@ -37,7 +37,7 @@ pub use policy::{Checker, POLICY_FAILED, PolicyStatus, Verdict};
 pub use run::{Outcome, apply, console, plan, schemas_of, validate};
 pub use schema::{AttributeSchema, BlockSchema, Nested, Nesting, Schema, Schemas};
 pub use state::{Backend, Instance, Object, RemoteStates, State, StateStore, Statefile, StoredOutput};
-pub use state::{Baseline, StoredOutputs, Stores};
+pub use state::{Baseline, OwnBackend, StoredOutputs, Stores};
 pub use walk::{Conceal, Inspected, Inspector};
 pub use write_only::{Feeders, Named};
 

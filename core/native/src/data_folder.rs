@@ -1,13 +1,12 @@
 //! What a working folder remembers between commands, in `.terraform/` or `TF_DATA_DIR`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
-use yuba_engine::Backend;
 use yuba_lang::Diagnostic;
-use yuba_value::{Str, Value};
+use yuba_value::Str;
 
 use crate::machine::setting;
 use crate::store::{DEFAULT_WORKSPACE, check_workspace_name};
@@ -17,26 +16,11 @@ use crate::{disk, simulation};
 const PLUGIN_PATH: &str = "plugin_path";
 /// Of the packages that `init` trusted where the lock file could not vouch for them.
 const ACCEPTED_HASHES: &str = "yuba-hashes.json";
-/// In the shape of OpenTofu's own record, which Yuba only reads.
-const BACKEND_RECORD: &str = "yuba-backend.json";
-const OPENTOFU_BACKEND_RECORD: &str = "terraform.tfstate";
 
 pub struct DataFolder {
     path: PathBuf,
     /// Simulated workspaces are others than the real ones, so each kind has its own selection.
     selection: PathBuf,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-struct Record {
-    backend: Option<RecordedBackend>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct RecordedBackend {
-    #[serde(rename = "type")]
-    kind: Str,
-    config: BTreeMap<Str, serde_json::Value>,
 }
 
 impl DataFolder {
@@ -66,11 +50,11 @@ impl DataFolder {
     }
 
     pub fn plugin_folders(&self) -> Result<Vec<PathBuf>, Diagnostic> {
-        self.read(PLUGIN_PATH)
+        read_record(&self.file(PLUGIN_PATH))
     }
 
     pub fn remember_plugin_folders(&self, folders: &[String]) -> Result<(), Diagnostic> {
-        self.write(PLUGIN_PATH, &folders)
+        write_record(&self.file(PLUGIN_PATH), &folders)
     }
 
     /// Where `tofu init` installs them.
@@ -79,46 +63,32 @@ impl DataFolder {
     }
 
     pub fn accepted_hashes(&self) -> Result<BTreeSet<String>, Diagnostic> {
-        self.read(ACCEPTED_HASHES)
+        read_record(&self.file(ACCEPTED_HASHES))
     }
 
     pub fn accept_hash(&self, hash: String) -> Result<(), Diagnostic> {
         let mut hashes = self.accepted_hashes()?;
         hashes.insert(hash);
-        self.write(ACCEPTED_HASHES, &hashes)
+        write_record(&self.file(ACCEPTED_HASHES), &hashes)
     }
 
-    /// `written`, with what `-backend-config` gave to `yuba init`, and in its gaps what `tofu init` settled on.
-    pub fn complete_backend(&self, written: &Backend) -> Result<Backend, Diagnostic> {
-        let recorded = |name| -> Result<Vec<(Str, Value)>, Diagnostic> {
-            let backend = self.read::<Record>(name)?.backend.filter(|backend| backend.kind == written.kind);
-            let arguments = backend.into_iter().flat_map(|backend| backend.config);
-            Ok(arguments.filter_map(|(name, value)| Some((name, Value::string(value.as_str()?)))).collect())
-        };
-        let mut arguments = BTreeMap::from_iter(recorded(OPENTOFU_BACKEND_RECORD)?);
-        arguments.extend(written.config.entries().unwrap_or_default().iter().cloned());
-        arguments.extend(recorded(BACKEND_RECORD)?);
-        Ok(Backend { kind: written.kind.clone(), config: Value::object(arguments) })
+    pub fn file(&self, name: &str) -> PathBuf {
+        self.path.join(name)
     }
+}
 
-    pub fn remember_backend_arguments(&self, kind: &Str, arguments: BTreeMap<Str, Str>) -> Result<(), Diagnostic> {
-        let config = arguments.into_iter().map(|(name, value)| (name, value.as_str().into())).collect();
-        self.write(BACKEND_RECORD, &Record { backend: Some(RecordedBackend { kind: kind.clone(), config }) })
-    }
+/// The default when there is no such file.
+pub fn read_record<T: DeserializeOwned + Default>(path: &Path) -> Result<T, Diagnostic> {
+    let Some(bytes) = disk::read_optional(path)? else { return Ok(T::default()) };
+    serde_json::from_slice(&bytes).map_err(|error| {
+        Diagnostic::error("Cannot read what `init` recorded")
+            .detail(format!("{} is damaged at line {}.", disk::shown(path), error.line()))
+            .help("Delete it, and run `yuba init` again.")
+    })
+}
 
-    fn read<T: DeserializeOwned + Default>(&self, name: &str) -> Result<T, Diagnostic> {
-        let path = self.path.join(name);
-        let Some(bytes) = disk::read_optional(&path)? else { return Ok(T::default()) };
-        serde_json::from_slice(&bytes).map_err(|error| {
-            Diagnostic::error("Cannot read what `init` recorded")
-                .detail(format!("{} is damaged at line {}.", path.display(), error.line()))
-                .help("Delete it, and run `yuba init` again.")
-        })
-    }
-
-    fn write(&self, name: &str, content: &impl Serialize) -> Result<(), Diagnostic> {
-        let path = self.path.join(name);
-        let bytes = serde_json::to_vec_pretty(content).map_err(|error| disk::cannot_write(&path, &error.into()))?;
-        disk::write_with_folders(&path, &bytes)
-    }
+/// Only its owner can read it.
+pub fn write_record(path: &Path, content: &impl Serialize) -> Result<(), Diagnostic> {
+    let bytes = serde_json::to_vec_pretty(content).map_err(|error| disk::cannot_write(path, &error.into()))?;
+    disk::write_with_folders(path, &bytes)
 }

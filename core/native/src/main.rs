@@ -1,6 +1,7 @@
 //! The `yuba` command: flags, files, state stores and the terminal, plugged into the engine.
 
 mod arguments;
+mod backend;
 mod capture;
 mod commands;
 mod data_folder;
@@ -9,6 +10,7 @@ mod machine;
 mod plugin;
 mod policy_command;
 mod progress;
+mod rescue;
 mod saved;
 mod session;
 mod simulation;

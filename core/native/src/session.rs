@@ -1,24 +1,24 @@
 //! What a command works with: the engine's context and the stores, real or simulated.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use yuba_engine::provider::Providers;
-use yuba_engine::{
-    Backend, Config, Context, Inputs, Proposals, Schemas, State, StateStore, Statefile, StoredOutputs, Stores,
-};
+use yuba_engine::{Backend, Config, Context, Inputs, OwnBackend, Proposals, Schemas, State, StateStore, Statefile};
+use yuba_engine::{StoredOutputs, Stores};
 use yuba_lang::eval::Machine;
 use yuba_lang::{Diagnostic, Diagnostics, Folder};
-use yuba_value::{Str, Value};
+use yuba_value::Value;
 
 use crate::arguments::grammar::{Global, Locking, Reading};
 use crate::arguments::switch;
+use crate::backend::Backends;
 use crate::data_folder::DataFolder;
 use crate::disk;
 use crate::machine::{Computer, catch_interrupts, setting};
 use crate::plugin::{Plugins, RealProviders};
+use crate::rescue::{Rescue, Whereabouts};
 use crate::simulation::Simulation;
 use crate::store::{Backup, DiskStores, Layout};
 use crate::terminal::Terminal;
@@ -31,7 +31,7 @@ pub struct Shell {
     pub is_simulated: bool,
     pub proposals: Proposals,
     /// The current folder before `-chdir`.
-    started_in: PathBuf,
+    pub started_in: PathBuf,
 }
 
 /// How a command uses the state. By default it only reads the configured one.
@@ -50,8 +50,7 @@ pub struct Session<'a> {
     pub shell: &'a Shell,
     pub context: Context,
     pub stores: Rc<DiskStores>,
-    /// A saved plan's, in place of what `init` recorded in this folder.
-    pub backend_arguments: Option<BTreeMap<Str, Str>>,
+    pub backends: Rc<Backends>,
     statefile: Option<&'a str>,
     edits_by_hand: bool,
 }
@@ -108,8 +107,8 @@ impl Shell {
         Ok(Session {
             shell: self,
             context,
+            backends: Rc::new(Backends(stores.clone())),
             stores,
-            backend_arguments: None,
             statefile: access.statefile,
             edits_by_hand: access.edits_by_hand,
         })
@@ -140,38 +139,39 @@ impl Session<'_> {
         Ok(config)
     }
 
-    fn backend(&self, config: &Config) -> Result<Backend, Diagnostic> {
-        let Some(saved) = &self.backend_arguments else { return self.shell.data.complete_backend(&config.backend) };
-        let written = config.backend.config.entries().unwrap_or_default().iter().cloned();
-        let saved = saved.iter().map(|(name, text)| (name.clone(), Value::string(text.clone())));
-        let arguments = BTreeMap::from_iter(written.chain(saved));
-        Ok(Backend { kind: config.backend.kind.clone(), config: Value::object(arguments) })
+    pub fn own_backend(&self, config: &Config) -> OwnBackend {
+        OwnBackend::new(&self.context.folder, config)
     }
 
-    /// The arguments that say where a local state is, for a saved plan to take along.
-    pub fn state_location(&self, config: &Config) -> Result<Option<BTreeMap<Str, Str>>, Diagnostic> {
-        let backend = self.backend(config)?;
-        let arguments = backend.config.entries().unwrap_or_default().iter();
-        let texts = arguments.filter_map(|(name, value)| Some((name.clone(), value.as_str()?.clone())));
-        Ok((backend.kind == "local").then(|| texts.collect()))
+    /// The file that `-state` names, unless a backend overrules it.
+    pub fn statefile_for(&self, own: &OwnBackend) -> Option<&str> {
+        self.statefile.filter(|_| self.edits_by_hand || own.as_written().is_ok_and(|backend| backend.kind == "local"))
     }
 
     /// The configured store, or the file that `-state` names.
-    pub async fn store(&self, config: &Config) -> Result<Rc<dyn StateStore>, Diagnostic> {
-        if let Some(path) = self.statefile {
-            if config.backend.kind == "local" || self.edits_by_hand {
-                let config = Value::object([("path".into(), Value::string(path))]);
-                let layout = self.stores.layout(&self.context.folder, &Backend { config, ..Backend::default() })?;
-                return Ok(self.stores.at(Layout { workspaces: None, ..layout }));
-            }
-            self.shell.terminal.report(&[Diagnostic::warning("`-state` is ignored")
-                .detail(format!("As in OpenTofu, the `{}` backend decides where the state is.", config.backend.kind))]);
+    pub async fn store(&self, config: &Config) -> Result<Rc<dyn StateStore>, Diagnostics> {
+        self.store_of(&self.own_backend(config)).await
+    }
+
+    pub async fn store_of(&self, own: &OwnBackend) -> Result<Rc<dyn StateStore>, Diagnostics> {
+        if let Some(path) = self.statefile_for(own) {
+            let config = Value::object([("path".into(), Value::string(path))]);
+            let layout = self.stores.layout(&self.context.folder, &Backend { config, ..Backend::default() })?;
+            return Ok(self.stores.at(Layout { workspaces: None, ..layout }));
         }
-        self.stores.open(&self.context.folder, &self.backend(config)?).await
+        if self.statefile.is_some() {
+            self.shell.terminal.report(&[Diagnostic::warning("`-state` is ignored")
+                .detail("As in OpenTofu, a backend other than `local` decides where the state is.")]);
+        }
+        self.backends.open_own(own).await
+    }
+
+    pub fn whereabouts<'a>(&'a self, workspace: &'a str) -> Whereabouts<'a> {
+        Whereabouts { workspace, statefile: self.statefile, unit: None, is_named: false }
     }
 
     /// Without a lock.
-    pub async fn read_state(&self, config: &Config) -> Result<Rc<State>, Diagnostic> {
+    pub async fn read_state(&self, config: &Config) -> Result<Rc<State>, Diagnostics> {
         Ok(Statefile::open(self.store(config).await?, &self.context.workspace).await?.state())
     }
 
@@ -181,26 +181,42 @@ impl Session<'_> {
         operation: &str,
         work: impl AsyncFnOnce(&Statefile) -> Result<T, Diagnostics>,
     ) -> Result<T, Diagnostics> {
-        with_statefile(self.store(config).await?, &self.context.workspace, operation, work).await
+        let own = self.own_backend(config);
+        self.locked(&own, self.store_of(&own).await?, &self.context.workspace, operation, work).await
+    }
+
+    /// Holds the lock on `own`'s store from before the state is read until `work` ends. Rescues what was not saved.
+    pub async fn locked<T>(
+        &self,
+        own: &OwnBackend,
+        store: Rc<dyn StateStore>,
+        workspace: &str,
+        operation: &str,
+        work: impl AsyncFnOnce(&Statefile) -> Result<T, Diagnostics>,
+    ) -> Result<T, Diagnostics> {
+        let whereabouts = Whereabouts { statefile: self.statefile_for(own), ..self.whereabouts(workspace) };
+        let (lock, mut rescue) = (store.lock(workspace, operation).await?, None);
+        let attempt = async {
+            let statefile = Statefile::open(store.clone(), workspace).await?;
+            let result = work(&statefile).await;
+            rescue = statefile.unsaved().map(|state| Rescue::keep(self.shell, &whereabouts, &state));
+            if whereabouts.statefile.is_none() && !statefile.state().lineage.is_empty() {
+                self.backends.remember(own);
+            }
+            result
+        };
+        let result = attempt.await;
+        let failure = store.unlock(workspace, &lock).await.err();
+        let kept_lock = failure.as_ref().map(|_| lock.as_str());
+        let advice = whereabouts.advice(self.shell, rescue, &store.place(workspace), kept_lock);
+        if failure.is_none() && advice.is_none() {
+            return result;
+        }
+        Err(result.err().into_iter().flatten().chain(failure).chain(advice).collect())
     }
 
     /// Keeps what a run did to the simulated cloud, even if no statefile changed.
     pub fn save_cloud(&self) -> Result<(), Diagnostic> {
         self.stores.simulation.as_ref().map_or(Ok(()), |simulation| simulation.save())
-    }
-}
-
-/// Holds the lock from before the state is read until `work` ends.
-pub async fn with_statefile<T>(
-    store: Rc<dyn StateStore>,
-    workspace: &str,
-    operation: &str,
-    work: impl AsyncFnOnce(&Statefile) -> Result<T, Diagnostics>,
-) -> Result<T, Diagnostics> {
-    let lock = store.lock(workspace, operation).await?;
-    let result = async { work(&Statefile::open(store.clone(), workspace).await?).await }.await;
-    match store.unlock(workspace, &lock).await {
-        Ok(()) => result,
-        Err(failure) => Err(result.err().into_iter().flatten().chain([failure]).collect()),
     }
 }

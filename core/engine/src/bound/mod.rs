@@ -38,11 +38,12 @@ pub async fn bind(
     };
     approved.require_checker(context)?;
     let inputs = approved.bound_inputs(context, config, inputs)?;
-    let (plan, diagnostics) =
+    let (mut plan, diagnostics) =
         crate::run::plan_within(context, config, &inputs, state, &approved.options, Some(approved)).await;
     if plan.errored || diagnostics.has_errors() {
         return Err(diagnostics);
     }
+    plan.withhold(approved.backend_variables.clone());
     within_bound(&approved.label, compare::excesses(approved, &plan, config))?;
     Ok(Bound { plan, inputs })
 }

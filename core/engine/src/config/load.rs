@@ -30,12 +30,23 @@ pub fn load(context: &Context, inputs: &Inputs) -> (Config, Diagnostics) {
 
 impl Plan {
     /// The configuration that this plan was made from, whatever the folder holds now.
+    /// Its backend may lack credentials: to open the store, see [`Plan::backend_now`].
     pub fn config(&self, context: &Context) -> Result<Config, Diagnostics> {
+        self.config_with(context, &BTreeMap::new())
+    }
+
+    /// `fresh` may give the variables that only the backend uses.
+    pub(crate) fn config_with(&self, context: &Context, fresh: &BTreeMap<Str, Given>) -> Result<Config, Diagnostics> {
         let folder =
             Folder { files: Rc::new(self.sources.clone()), path: self.root.clone(), label: self.label.clone() };
         let (workspace, proposals) = (self.workspace.clone(), self.proposals.clone());
         let context = Context { folder, workspace, proposals, ..context.clone() };
-        let (config, report) = load_with(&context, &|_| self.given());
+        let mut given = self.given();
+        given.extend(self.backend_variables.iter().filter_map(|name| Some((name.clone(), fresh.get(name)?.clone()))));
+        let (mut config, report) = load_with(&context, &|_| given.clone());
+        if self.backend_variables.iter().any(|name| !fresh.contains_key(name)) {
+            config.has_errors = report.iter().any(|found| found.is_error() && found.summary != "Invalid backend");
+        }
         if config.has_errors { Err(report) } else { Ok(config) }
     }
 }
@@ -57,6 +68,7 @@ fn load_with(context: &Context, given: &dyn Fn(&Module) -> BTreeMap<Str, Given>)
     let backend = root.backend.as_ref().and_then(|block| loader.report.keep(evaluate_block(block, &root, &early)));
 
     let Loader { modules, mut report, .. } = loader;
+    report.extend(root.backend.as_ref().and_then(|it| super::store_plugins::switched_off(it, &context.proposals)));
     let required_providers = required_providers(&modules);
     let (backend, sources) = (backend.unwrap_or_default(), recorder.seen.take());
     let mut config = Config { modules, backend, required_providers, has_errors: false, policies, sources };

@@ -38,6 +38,9 @@ impl Plan {
             let awaited = self.unknown_inputs.iter().filter(|input| input.name == *name && !input.is_upstream);
             let (awaited, given) = (Vec::from_iter(awaited), fresh.get(name));
             let Some(planned) = self.variables.get(name) else {
+                if given.is_none() && self.backend_variables.contains(name) {
+                    inputs.bound.insert(name.clone(), Value::unknown(variable.ty(), Default::default()));
+                }
                 if given.is_none() && self.ephemeral_variables.contains(name) {
                     report.push(awaited.first().map_or_else(|| not_saved(name, variable), |it| missing(it, variable)));
                 }

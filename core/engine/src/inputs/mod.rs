@@ -63,7 +63,9 @@ impl From<Value> for Given {
 
 impl Plan {
     pub(crate) fn given(&self) -> BTreeMap<Str, Given> {
-        self.variables.iter().map(|(name, value)| (name.clone(), value.value().into())).collect()
+        let withheld = self.backend_variables.iter().map(|name| (name, Value::unknown(Type::Any, Default::default())));
+        let saved = self.variables.iter().map(|(name, value)| (name, value.value()));
+        saved.chain(withheld).map(|(name, value)| (name.clone(), value.into())).collect()
     }
 }
 

@@ -1,5 +1,6 @@
 //! A plan: what apply will do, and all that it needs but credentials and ephemeral inputs.
 
+mod backend;
 mod deferred;
 mod saved;
 
@@ -68,7 +69,13 @@ pub struct Plan {
     /// The files that functions read.
     #[serde(default)]
     pub(crate) files: crate::kept_files::KeptFiles,
-    /// Where `-backend-config` put the state. The command fills it in; credentials are never among these.
+    /// The variables that only the backend uses. A saved plan lacks their values.
+    #[serde(default)]
+    pub backend_variables: BTreeSet<Str>,
+    /// Where the state is, as its store names it. The command fills it in.
+    #[serde(default)]
+    pub place: Option<String>,
+    /// Where `-backend-config` put a local state. The command fills it in; credentials are never among these.
     #[serde(default)]
     pub backend_arguments: Option<BTreeMap<Str, Str>>,
 }

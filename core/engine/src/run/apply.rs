@@ -143,6 +143,7 @@ fn bind_variables(
     for (name, variable) in &config.root().variables {
         match fresh.get(name) {
             Some(given) if variable.ephemeral => drop(bound.insert(name.clone(), given.clone())),
+            given if plan.backend_variables.contains(name) => bound.extend(given.map(|it| (name.clone(), it.clone()))),
             None if plan.ephemeral_variables.contains(name) => report.push(not_saved(name, variable)),
             given if explicit.contains(name) => report.extend(overridden(name, variable, given, bound.get(name))),
             _ => {}
@@ -311,8 +312,8 @@ impl<'a> Applier<'a> {
         };
         let saved = self.statefile.save(state.clone(), &*self.walk.context.machine).await;
         let is_saved = diagnostics.keep(saved).is_some();
-        let stored = self.statefile.state();
-        (state.lineage, state.serial) = (stored.lineage.clone(), stored.serial.saturating_add(u64::from(!is_saved)));
+        let stamped = self.statefile.unsaved().unwrap_or_else(|| self.statefile.state());
+        (state.lineage, state.serial) = (stamped.lineage.clone(), stamped.serial);
         Outcome { state, diagnostics: diagnostics.tidy(), is_saved }
     }
 }

@@ -10,6 +10,7 @@ use yuba_lang::{Diagnostic, Diagnostics};
 use yuba_value::{Str, Value};
 
 use super::links::{self, Written};
+use super::reopen::{Reopened, reopen};
 use super::schedule::{self, Waiter};
 use super::terragrunt::{Outputs, Reader};
 use super::unit::inputs_for;
@@ -87,6 +88,7 @@ fn untouched(unit: &UnitPlan) -> UnitOutcome {
         state,
         diagnostics,
         is_saved: true,
+        kept_lock: None,
     }
 }
 
@@ -109,16 +111,12 @@ async fn open_unchanged(
 
 impl Applier<'_> {
     /// All that can be refused before any unit changes. Gives each unit's store.
-    async fn check(
-        &self,
-        units: &[&UnitPlan],
-        outcomes: &mut [UnitOutcome],
-    ) -> Result<Vec<Rc<dyn StateStore>>, Diagnostics> {
+    async fn check(&self, units: &[&UnitPlan], outcomes: &mut [UnitOutcome]) -> Result<Vec<Reopened>, Diagnostics> {
         let (mut diagnostics, mut stores) = (Diagnostics::default(), Vec::new());
         for (unit, outcome) in units.iter().zip(outcomes) {
-            if let Some(store) = diagnostics.keep(unit.recipe.open_store(self.stack, &unit.config).await) {
-                diagnostics.keep(open_unchanged(unit, &store, outcome).await);
-                stores.push(store);
+            if let Some(reopened) = diagnostics.keep(reopen(self.stack, unit, self.given).await) {
+                diagnostics.keep(open_unchanged(unit, &reopened.store, outcome).await);
+                stores.push(reopened);
             }
             if unit.plan.awaits_inputs()
                 && let Some(inputs) = diagnostics.keep(self.inputs(unit))
@@ -130,15 +128,20 @@ impl Applier<'_> {
         diagnostics.or_ok(stores)
     }
 
-    async fn apply_locked(&self, unit: &UnitPlan, store: &Rc<dyn StateStore>) -> UnitOutcome {
+    async fn apply_locked(&self, unit: &UnitPlan, Reopened { backend, store }: &Reopened) -> UnitOutcome {
         let mut outcome = UnitOutcome { fate: Fate::Refused, ..untouched(unit) };
         let work = self.apply_unit(unit, store, &mut outcome);
         match self.stack.locked(&**store, &unit.plan.workspace, "OperationTypeApply", work).await {
             Ok((result, still_locked)) => {
                 outcome.diagnostics.keep(result);
-                outcome.diagnostics.extend(still_locked);
+                let (id, failure) = still_locked.unzip();
+                outcome.diagnostics.extend(failure);
+                outcome.kept_lock = id;
             }
             Err(problem) => outcome.diagnostics.push(problem),
+        }
+        if !outcome.state.lineage.is_empty() {
+            self.stack.stores.remember(backend);
         }
         if outcome.fate == Fate::Done && !outcome.diagnostics.has_errors() {
             let followed = outcome.replanned.as_ref().unwrap_or(&unit.plan);

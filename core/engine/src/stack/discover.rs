@@ -32,7 +32,11 @@ pub fn find(stack: &StackContext, inputs: &Inputs) -> (Vec<Found>, Diagnostics) 
     let found = units.into_iter().map(|unit| {
         let (layout, backend) = (&unit.recipe.layout, unit.recipe.backend(&unit.config));
         let store = (layout.store_folder(root, &backend), backend);
-        Found { path: layout.unit.clone(), folder: layout.folder(root), config: unit.config, store }
+        let mut backend = unit.recipe.own_backend(stack, &unit.config);
+        if !unit.has_backend || unit.config.has_errors {
+            backend.block = Err(unit.diagnostics);
+        }
+        Found { path: layout.unit.clone(), folder: layout.folder(root), config: unit.config, store, backend }
     });
     (found.collect(), diagnostics)
 }

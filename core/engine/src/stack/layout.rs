@@ -80,7 +80,7 @@ impl Layout {
         if backend.kind == "local" { self.working_folder(stack) } else { stack.join(&self.unit) }
     }
 
-    fn working_folder(&self, stack: &Folder) -> Folder {
+    pub fn working_folder(&self, stack: &Folder) -> Folder {
         let unit = stack.join(&self.unit);
         let Some(source) = &self.source else { return unit };
         let package = format!("file://{}", stack.absolute(&source.package));

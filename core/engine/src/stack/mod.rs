@@ -7,12 +7,14 @@
 
 mod apply;
 mod conceal;
+mod credentials;
 mod discover;
 mod layout;
 mod libraries;
 mod links;
 pub(crate) mod paths;
 mod plan;
+mod reopen;
 mod rounds;
 mod saved;
 mod schedule;
@@ -89,6 +91,8 @@ pub struct Found {
     pub config: Rc<Config>,
     /// What [`Stores::open`] takes to open the unit's store.
     pub store: (Folder, crate::Backend),
+    /// What [`Stores::open_own`] takes.
+    pub backend: crate::OwnBackend,
 }
 
 #[derive(Clone, Default)]
@@ -152,6 +156,8 @@ pub struct UnitOutcome {
     pub diagnostics: Diagnostics,
     /// When false, the caller should write a rescue file from `state`.
     pub is_saved: bool,
+    /// The id of a lock that could not be given back.
+    pub kept_lock: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -171,6 +177,20 @@ impl Receiver {
             Receiver::Variable(name) => Endpoint::Variable(name.clone()),
             Receiver::RemoteState(block) => Endpoint::Resource(block.clone()),
         }
+    }
+}
+
+impl UnitPlan {
+    /// Whether Terragrunt gave its backend a sensitive argument, which `place` may then hold.
+    pub fn has_secret_backend(&self) -> bool {
+        self.recipe.has_secret_backend
+    }
+}
+
+impl UnitPlan {
+    /// Whether its backend may come from a `terragrunt.hcl`, which commands on one root module do not read.
+    pub fn is_terragrunt(&self) -> bool {
+        self.recipe.layout.source.is_some()
     }
 }
 

@@ -15,7 +15,7 @@ use super::schedule::{self, Waiter};
 use super::siblings::{BLOCKED, Board, Siblings};
 use super::terragrunt::{Consulted, Need, Outputs, Reader};
 use super::unit::{Recipe, Unit, stored};
-use super::{Link, Progress, Receiver, StackContext, StackPlan, UnitPlan, Upstream, discover};
+use super::{Link, Progress, Receiver, StackContext, StackPlan, UnitPlan, Upstream, credentials, discover};
 use crate::{Config, Context, Goal, Inputs, Plan, PlanOptions, Proposal, RemoteStates, State, StateStore, Statefile};
 
 struct Planner<'a> {
@@ -91,7 +91,7 @@ impl Planner<'_> {
             let locked = self.stack.locked(&*store, workspace, "OperationTypePlan", work).await;
             if let Some((result, still_locked)) = diagnostics.keep(locked) {
                 planned = diagnostics.keep(result);
-                diagnostics.extend(still_locked);
+                diagnostics.extend(still_locked.map(|(_, failure)| failure));
             }
         }
         // What is wrong with a unit's inputs does not matter when there is nothing in it to destroy.
@@ -218,9 +218,8 @@ impl Planner<'_> {
     ) -> Result<(Plan, Rc<State>), Diagnostic> {
         let state = Statefile::open(store.clone(), &self.stack.base.workspace).await?.state();
         let unit = &mut draft.unit;
-        let is_empty = state.instances.is_empty() && state.outputs.is_empty();
         unit.recipe.is_idle = self.stack.finished.contains(unit.path())
-            || (self.options.goal == Goal::Destroy && is_empty && !unit.config.has_errors);
+            || (self.options.goal == Goal::Destroy && state.is_empty() && !unit.config.has_errors);
         if unit.recipe.is_idle || !is_ready || self.stack.base.interrupt.load(Ordering::Relaxed) {
             return Ok((Plan { errored: !unit.recipe.is_idle, ..self.blank(unit, &state) }, state));
         }
@@ -265,6 +264,7 @@ impl Planner<'_> {
         if let Some(reading) = unit.reading.as_ref().filter(|_| variables.values().all(|variable| !variable.ephemeral))
         {
             recipe.consulted = if recipe.has_unknown_inputs { reading.consulted.clone() } else { Consulted::default() };
+            credentials::unpin_backend(&mut recipe, unit, &self.reader, &draft.upstream);
         }
         recipe
     }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use yuba_lang::{Diagnostic, Diagnostics};
 
+use super::credentials::without_credentials;
 use super::unit::Recipe;
 use super::{Link, StackContext, StackPlan, UnitPlan, Upstream};
 use crate::Plan;
@@ -42,8 +43,13 @@ impl StackPlan {
             return Err(refuse("It has errors.".into()));
         }
         let save = |unit: &UnitPlan| {
-            let (place, links, recipe) = (unit.place.clone(), unit.links.clone(), unit.recipe.clone());
-            Ok(SavedUnit { plan: unit.plan.to_bytes()?.into(), place, links, recipe })
+            let (plan, recipe) = without_credentials(unit);
+            Ok(SavedUnit {
+                plan: plan.to_bytes()?.into(),
+                place: unit.place.clone(),
+                links: unit.links.clone(),
+                recipe,
+            })
         };
         let units = self.units.iter().map(save).collect::<Result<Vec<_>, Diagnostic>>()?;
         let mut bytes = [HEADING, &version(self.upstream)].concat();
@@ -63,7 +69,7 @@ impl StackPlan {
         let (upstream, body) = opened.ok_or_else(|| refuse("is in a format that this Yuba does not know"))?;
         let saved: Vec<SavedUnit> = rmp_serde::from_slice(body).map_err(|_| refuse("is cut off or damaged"))?;
         let restore = |SavedUnit { plan, place, links, recipe }| {
-            let plan = Plan::from_bytes(&plan, name)?;
+            let (plan, recipe) = (Plan::from_bytes(&plan, name)?, Recipe { is_restored: true, ..recipe });
             let config = Rc::new(plan.config(&stack.context_for(&recipe.layout))?);
             let (path, diagnostics) = (recipe.layout.unit.clone(), Diagnostics::default());
             Ok(UnitPlan { path, config, plan, diagnostics, place, links, blocked_by: None, recipe })

@@ -10,7 +10,7 @@ use yuba_value::{Marks, Stored, Str, Type, Value};
 use super::layout::{Layout, ModuleSource};
 use super::terragrunt::{self, Consulted, Outputs, Reader, Reading, Settings};
 use super::{Progress, StackContext, UnitEvent, paths};
-use crate::{Argument, Backend, Config, Context, Inputs, StateStore, load};
+use crate::{Argument, Backend, Config, Context, Inputs, OwnBackend, StateStore, load};
 
 /// What applying a unit takes beyond its plan.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -26,6 +26,15 @@ pub struct Recipe {
     pub consulted: Consulted,
     /// There is nothing to destroy, or an earlier round finished it, so the unit was not planned and is not applied.
     pub is_idle: bool,
+    /// The backend's arguments came from Terragrunt files, and were left out when the plan was saved.
+    #[serde(default)]
+    pub lacks_backend: bool,
+    /// It was read from a saved plan.
+    #[serde(skip)]
+    pub is_restored: bool,
+    /// Something in `remote_state` was sensitive. The backend's arguments keep no marks.
+    #[serde(skip)]
+    pub has_secret_backend: bool,
 }
 
 pub struct Unit {
@@ -83,6 +92,7 @@ impl Unit {
             recipe.backend_arguments = stored(backend.config.entries().unwrap_or_default().iter().cloned());
         }
         let remote_state = settings.and_then(|settings| settings.remote_state.as_ref());
+        recipe.has_secret_backend = remote_state.is_some_and(|block| block.value.deep_marks().hides_content());
         let has_backend = has_module && remote_state.is_none_or(|block| block.value.is_wholly_known());
         Unit { recipe, reading, inputs, config: Rc::new(config), diagnostics, has_backend, has_sound_inputs }
     }
@@ -95,8 +105,10 @@ impl Unit {
         self.reading.as_ref().map_or(&[], |reading| &reading.needs)
     }
 
-    pub async fn open_store(&self, stack: &StackContext) -> Result<Rc<dyn StateStore>, Diagnostic> {
-        self.recipe.open_store(stack, &self.config).await
+    pub async fn open_store(&self, stack: &StackContext) -> Result<Rc<dyn StateStore>, Diagnostics> {
+        let block = self.config.root().backend.as_ref().map(|block| &block.header);
+        let opened = stack.stores.open_own(&self.recipe.own_backend(stack, &self.config)).await;
+        opened.map_err(|problems| problems.into_iter().map(|problem| problem.or_at(block)).collect())
     }
 }
 
@@ -107,10 +119,13 @@ impl Recipe {
         Backend { kind: config.backend.kind.clone(), config: Value::object(written.chain(added)) }
     }
 
-    pub async fn open_store(&self, stack: &StackContext, config: &Config) -> Result<Rc<dyn StateStore>, Diagnostic> {
-        let backend = self.backend(config);
-        let opened = stack.stores.open(&self.layout.store_folder(&stack.base.folder, &backend), &backend).await;
-        opened.map_err(|problem| problem.or_at(config.root().backend.as_ref().map(|block| &block.header)))
+    pub fn own_backend(&self, stack: &StackContext, config: &Config) -> OwnBackend {
+        let root = &stack.base.folder;
+        OwnBackend {
+            home: self.layout.working_folder(root),
+            given: self.backend_arguments.iter().map(|(name, value)| (name.clone(), value.value())).collect(),
+            ..OwnBackend::new(&root.join(&self.layout.unit), config)
+        }
     }
 }
 
@@ -175,19 +190,19 @@ impl StackContext {
         (self.on_event)(UnitEvent { unit: unit.clone(), progress });
     }
 
-    /// Does `work` while holding the lock. A lock that cannot be given back is reported beside its result.
+    /// Does `work` while holding the lock. A lock that cannot be given back comes beside its result, with its id.
     pub(super) async fn locked<T>(
         &self,
         store: &dyn StateStore,
         workspace: &str,
         operation: &str,
         work: impl Future<Output = T>,
-    ) -> Result<(T, Option<Diagnostic>), Diagnostic> {
+    ) -> Result<(T, Option<(String, Diagnostic)>), Diagnostic> {
         if !self.locks {
             return Ok((work.await, None));
         }
         let id = store.lock(workspace, operation).await?;
         let result = work.await;
-        Ok((result, store.unlock(workspace, &id).await.err()))
+        Ok((result, store.unlock(workspace, &id).await.err().map(|failure| (id, failure))))
     }
 }

@@ -2,6 +2,8 @@
 
 mod baseline;
 mod file;
+mod own_backend;
+mod statefile;
 mod store;
 
 use std::collections::BTreeMap;
@@ -14,7 +16,9 @@ use crate::provider::RawState;
 use crate::{BlockAddr, Check, InstanceAddr, ProviderAddr, Schema};
 
 pub use baseline::Baseline;
-pub use store::{Backend, RemoteStates, StateStore, Statefile, StoredOutputs, Stores};
+pub use own_backend::OwnBackend;
+pub use statefile::Statefile;
+pub use store::{Backend, RemoteStates, StateStore, StoredOutputs, Stores};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct State {
@@ -85,6 +89,11 @@ impl Instance {
 }
 
 impl State {
+    /// Whether it records neither an object nor an output.
+    pub fn is_empty(&self) -> bool {
+        self.instances.is_empty() && self.outputs.is_empty()
+    }
+
     pub fn object(&self, address: &InstanceAddr, deposed: Option<&Str>) -> Option<&Object> {
         let instance = self.instances.get(address)?;
         match deposed {

@@ -1,14 +1,12 @@
-//! Where statefiles are kept. A store moves bytes; [`Statefile`] guards them against lost updates.
+//! Where statefiles are kept. A store moves bytes; [`Statefile`](super::Statefile) guards them against lost updates.
 
-use std::cell::RefCell;
 use std::rc::Rc;
 
 use async_trait::async_trait;
-use yuba_lang::eval::Machine;
-use yuba_lang::{Diagnostic, Folder};
+use yuba_lang::{Diagnostic, Diagnostics, Folder};
 use yuba_value::{Str, Value};
 
-use super::State;
+use super::{OwnBackend, State};
 
 /// An evaluated `backend` block.
 #[derive(Clone, Debug)]
@@ -49,6 +47,15 @@ pub trait StateStore {
 pub trait Stores {
     /// The store that `backend` means for the root module in `folder`.
     async fn open(&self, folder: &Folder, backend: &Backend) -> Result<Rc<dyn StateStore>, Diagnostic>;
+
+    /// The store of a root module's own state. Where `init` keeps records, this refuses a backend that has changed.
+    async fn open_own(&self, own: &OwnBackend) -> Result<Rc<dyn StateStore>, Diagnostics> {
+        let backend = own.as_written()?;
+        Ok(self.open(own.folder_for(&backend), &backend).await?)
+    }
+
+    /// Notes that the root module's state is in this backend, so that a later change of it is noticed.
+    fn remember(&self, _own: &OwnBackend) {}
 }
 
 /// What `terraform_remote_state` reads. A stack answers with a sibling unit's planned outputs.
@@ -69,54 +76,7 @@ impl RemoteStates for StoredOutputs {
     }
 }
 
-async fn read(store: &dyn StateStore, workspace: &str) -> Result<Option<State>, Diagnostic> {
+pub(super) async fn read(store: &dyn StateStore, workspace: &str) -> Result<Option<State>, Diagnostic> {
     let bytes = store.read(workspace).await?.filter(|bytes| !bytes.is_empty());
     bytes.map(|bytes| State::from_json(&bytes, &store.place(workspace))).transpose()
-}
-
-/// One workspace of one store, as last read or written. Locking is the caller's part.
-pub struct Statefile {
-    store: Rc<dyn StateStore>,
-    workspace: Str,
-    last: RefCell<Rc<State>>,
-}
-
-impl Statefile {
-    pub async fn open(store: Rc<dyn StateStore>, workspace: &str) -> Result<Statefile, Diagnostic> {
-        let state = read(&*store, workspace).await?.unwrap_or_default();
-        Ok(Statefile { store, workspace: workspace.into(), last: RefCell::new(Rc::new(state)) })
-    }
-
-    pub fn state(&self) -> Rc<State> {
-        self.last.borrow().clone()
-    }
-
-    pub fn place(&self) -> String {
-        self.store.place(&self.workspace)
-    }
-
-    /// Writes `state` under the next serial, unless nothing changed.
-    /// Refused when the store holds another serial or lineage than was last seen.
-    pub async fn save(&self, mut state: State, machine: &dyn Machine) -> Result<(), Diagnostic> {
-        let last = self.state();
-        (state.lineage, state.serial) = (last.lineage.clone(), last.serial);
-        if state == *last && !last.lineage.is_empty() {
-            return Ok(());
-        }
-        let stored = self.store.read(&self.workspace).await?.filter(|bytes| !bytes.is_empty());
-        let found = stored.map(|bytes| State::identity(&bytes, &self.place())).transpose()?.unwrap_or_default();
-        if found != (last.lineage.clone(), last.serial) {
-            let cause = if found.0 == last.lineage { "a newer version of it" } else { "another state" };
-            return Err(Diagnostic::error("The state changed during this run")
-                .detail(format!("{} now holds {cause}, which was left as it is.", self.place()))
-                .help("Keep locking on, so that runs take turns."));
-        }
-        if state.lineage.is_empty() {
-            state.lineage = crate::context::random_id(machine);
-        }
-        state.serial = state.serial.saturating_add(1);
-        self.store.write(&self.workspace, &state.to_json()?).await?;
-        self.last.replace(Rc::new(state));
-        Ok(())
-    }
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum};
 
+pub use super::state_grammar::{Editing, ForceUnlock, Init, Push, StateCommand, WorkspaceCommand};
 use super::values::{Variables, duration, switch};
 
 /// Plans and applies OpenTofu configurations.
@@ -72,6 +73,9 @@ pub enum Command {
     Workspace(WorkspaceCommand),
     /// Release a lock that a run left behind
     ForceUnlock(ForceUnlock),
+    /// Test the store that keeps the state
+    #[command(subcommand)]
+    Store(StoreCommand),
     /// Work on every unit below this folder, in dependency order
     #[command(subcommand)]
     Stack(StackCommand),
@@ -153,46 +157,6 @@ pub struct Reading {
     pub state: Option<String>,
     #[command(flatten)]
     pub variables: Variables,
-}
-
-#[derive(Args)]
-pub struct Init {
-    /// Look for providers in this folder only, from now on (repeatable)
-    #[arg(long, value_name = "DIR")]
-    pub plugin_dir: Vec<String>,
-    /// With `false`, leave the backend unchecked
-    #[arg(long, value_name = "BOOL", default_value = "true", value_parser = switch, action = ArgAction::Set)]
-    pub backend: bool,
-    /// Add to the backend's arguments, from now on: NAME=VALUE, or a file of them (repeatable)
-    #[arg(long, value_name = "SETTING")]
-    pub backend_config: Vec<String>,
-    /// Accept a changed backend without bringing the state along
-    #[arg(long)]
-    pub reconfigure: bool,
-    /// Only warns where there is a lock file, which Yuba does not write
-    #[arg(long)]
-    pub upgrade: bool,
-    #[command(flatten)]
-    pub variables: Variables,
-    #[command(flatten)]
-    pub format: Format,
-    #[command(flatten)]
-    _moot: MootAtInit,
-}
-
-/// Scripts pass these to `init`. What they ask for holds anyway: it downloads, asks and locks nothing.
-#[derive(Args)]
-struct MootAtInit {
-    #[arg(long, hide = true)]
-    get: bool,
-    #[arg(long, hide = true)]
-    input: bool,
-    #[arg(long, hide = true)]
-    lock: bool,
-    #[arg(long, hide = true, value_parser = duration)]
-    lock_timeout: Option<Duration>,
-    #[arg(long, hide = true, value_parser = ["readonly"])]
-    lockfile: Option<String>,
 }
 
 #[derive(Args)]
@@ -388,105 +352,9 @@ pub enum Notation {
 }
 
 #[derive(Subcommand)]
-pub enum StateCommand {
-    /// List the instances, or those below some addresses
-    #[command(alias = "ls")]
-    List {
-        addresses: Vec<String>,
-        /// Only the instances with this id
-        #[arg(long)]
-        id: Option<String>,
-        #[command(flatten)]
-        reading: Reading,
-    },
-    /// Show one instance
-    Show {
-        address: String,
-        #[command(flatten)]
-        reading: Reading,
-    },
-    /// Give an instance, a resource or a module another address
-    #[command(alias = "move")]
-    Mv {
-        from: String,
-        to: String,
-        #[command(flatten)]
-        editing: Editing,
-    },
-    /// Forget instances without deleting them
-    #[command(alias = "remove")]
-    Rm {
-        #[arg(required = true)]
-        addresses: Vec<String>,
-        #[command(flatten)]
-        editing: Editing,
-    },
-    /// Print the statefile, sensitive values included
-    Pull(Reading),
-}
-
-#[derive(Args)]
-pub struct Editing {
-    /// Say what would change, and change nothing
-    #[arg(long)]
-    pub dry_run: bool,
-    /// Keep the previous state in this file, or with `-` nowhere
-    #[arg(long, value_name = "FILE")]
-    pub backup: Option<String>,
-    #[command(flatten)]
-    pub locking: Locking,
-    #[command(flatten)]
-    pub reading: Reading,
-}
-
-#[derive(Subcommand)]
-pub enum WorkspaceCommand {
-    /// List the workspaces
-    List(Variables),
-    /// Print the selected workspace's name
-    Show(Variables),
-    /// Make a workspace and select it
-    New {
-        name: String,
-        /// Start from a copy of this statefile
-        #[arg(long, value_name = "FILE")]
-        state: Option<String>,
-        #[command(flatten)]
-        locking: Locking,
-        #[command(flatten)]
-        variables: Variables,
-    },
-    /// Select a workspace
-    Select {
-        name: String,
-        /// Make it if it does not exist
-        #[arg(long)]
-        or_create: bool,
-        #[command(flatten)]
-        variables: Variables,
-    },
-    /// Delete a workspace
-    Delete {
-        name: String,
-        /// Even if its state holds resources, which are then left unmanaged
-        #[arg(long)]
-        force: bool,
-        #[command(flatten)]
-        locking: Locking,
-        #[command(flatten)]
-        variables: Variables,
-    },
-}
-
-#[derive(Args)]
-pub struct ForceUnlock {
-    /// The lock's id, as the refusal gave it
-    pub id: String,
-    /// Do not ask for approval
-    #[arg(long)]
-    pub force: bool,
-    #[command(flatten)]
-    pub variables: Variables,
+pub enum StoreCommand {
+    /// Hold the configured store to its contract, on a scratch workspace
+    Check(Variables),
 }
 
 #[derive(Subcommand)]

@@ -1,6 +1,7 @@
 //! Reads the command line. OpenTofu's flags are Go's, so they are respelled before clap sees them.
 
 pub mod grammar;
+mod state_grammar;
 mod unsupported;
 mod values;
 

@@ -8,7 +8,7 @@ use yuba_report::json::Message;
 use yuba_report::{text, view};
 
 use super::plan::{Run, options};
-use super::rescue::rescue;
+use super::saved_backend;
 use crate::arguments::grammar::{Apply, Approved, Running};
 use crate::saved::{Content, SavedFile};
 use crate::session::{Access, Shell};
@@ -90,7 +90,6 @@ async fn apply_saved(mut run: Run<'_>, saved: &SavedFile) -> Ending {
             .into());
     }
     run.session.context.proposals = plan.proposals.clone();
-    run.session.backend_arguments = plan.backend_arguments.clone();
     let config = Rc::new(plan.config(&run.session.context)?);
     terminal.learn(&config, &plan.schemas);
     for name in run.inputs.missing(&run.session.context, &config) {
@@ -109,7 +108,8 @@ async fn apply_saved(mut run: Run<'_>, saved: &SavedFile) -> Ending {
         show_weakened(terminal, None, &plan, &bound.plan);
         carry_out(&run, &bound.plan, &bound.inputs, statefile).await
     };
-    run.session.with_statefile(&config, OPERATION, work).await
+    let (own, store) = saved_backend::reopen(&run.session, &plan, &config, &run.inputs).await?;
+    run.session.locked(&own, store, &plan.workspace, OPERATION, work).await
 }
 
 /// Says which approved actions the real inputs made smaller.
@@ -127,9 +127,6 @@ async fn carry_out(run: &Run<'_>, plan: &Plan, inputs: &Inputs, statefile: &Stat
     let outcome = run.accompany(yuba_engine::apply(&run.session.context, plan, inputs, statefile)).await;
     let mut diagnostics = outcome.diagnostics;
     diagnostics.keep(run.session.save_cloud());
-    if !outcome.is_saved {
-        diagnostics.push(rescue(run.session.shell, ".", &outcome.state, &statefile.place()));
-    }
     if diagnostics.has_errors() {
         return Err(diagnostics);
     }

@@ -1,16 +1,14 @@
 //! `init`: checks that everything a plan needs is at hand, and remembers where to look. It downloads nothing.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use yuba_engine::config::is_config_file;
-use yuba_engine::{Backend, Config, ProviderSource, State, VersionConstraints};
-use yuba_lang::eval::Constant;
-use yuba_lang::syntax::parse_file;
-use yuba_lang::{Diagnostic, Diagnostics, Folder, evaluate};
-use yuba_value::{Str, Type, Value, convert};
+use yuba_engine::{Config, OwnBackend, ProviderSource, State, Statefile, VersionConstraints};
+use yuba_lang::{Diagnostic, Diagnostics};
 
 use crate::arguments::grammar::Init;
+use crate::backend::migrate::Migration;
+use crate::backend::{Backends, Standing, given_arguments};
 use crate::plugin::{LOCK_FILE, Plugins};
 use crate::session::{Access, Session, Shell};
 use crate::{Ending, Exit, disk};
@@ -32,7 +30,8 @@ pub async fn run(shell: &Shell, flags: &Init) -> Ending {
         terminal.say("This folder has no configuration yet. Write a .tf file, or try `yuba stack plan`.");
         return Ok(Exit::Success);
     }
-    let session = shell.open(Access::default()).await?;
+    let session =
+        shell.open(Access { locking: flags.migrates().then_some(&flags.locking), ..Access::default() }).await?;
     let (config, mut diagnostics) = session.load(&flags.variables.inputs());
     if diagnostics.has_errors() {
         return Err(diagnostics);
@@ -50,6 +49,12 @@ pub async fn run(shell: &Shell, flags: &Init) -> Ending {
     terminal.report(&diagnostics);
     terminal.say("Yuba is ready. `yuba plan` shows what would change.");
     Ok(Exit::Success)
+}
+
+impl Init {
+    fn migrates(&self) -> bool {
+        self.migrate_state || self.force_copy
+    }
 }
 
 fn list_remote_modules(shell: &Shell, config: &Config) {
@@ -106,40 +111,36 @@ fn find_real_provider(
 }
 
 async fn settle_backend(session: &Session<'_>, config: &Config, flags: &Init) -> Result<Rc<State>, Diagnostics> {
-    let shell = session.shell;
-    if flags.reconfigure || !flags.backend_config.is_empty() {
-        let mut arguments = BTreeMap::new();
-        for setting in &flags.backend_config {
-            match setting.split_once('=') {
-                Some((name, value)) => drop(arguments.insert(name.trim().into(), value.into())),
-                None => arguments.extend(arguments_in(&shell.folder, setting)?),
-            }
+    let (terminal, backends) = (&session.shell.terminal, &session.backends);
+    let given = given_arguments(&session.shell.folder, &config.backend.kind, &flags.backend_config)?;
+    let own = OwnBackend { given, ..session.own_backend(config) };
+    let standing = match flags.reconfigure {
+        true => Standing { now: Backends::afresh(&own)?, recorded: None },
+        false => backends.standing(&own)?,
+    };
+    let store = backends.open_settled(&own, &standing.now).await?;
+    let earlier = if flags.reconfigure { None } else { backends.left_behind(&own, &standing, &*store).await };
+    match earlier {
+        Some(earlier) if flags.migrates() => {
+            let from = backends.open_settled(&own, &earlier).await.map_err(|failure| {
+                failure.help("This is the earlier backend, which holds the state. `-reconfigure` leaves that behind.")
+            })?;
+            let has_one_place = standing.now.kind == "http" && !session.shell.is_simulated;
+            Migration { from: &*from, to: &*store, has_one_place, terminal }.run().await?;
+            // From here on, the copy is the one in use, whatever else fails.
+            backends.record(&own, &standing.now)?;
         }
-        let given =
-            Value::object(arguments.iter().map(|(name, value)| (Str::clone(name), Value::string(Str::clone(value)))));
-        session.stores.layout(&shell.folder, &Backend { kind: config.backend.kind.clone(), config: given })?;
-        shell.data.remember_backend_arguments(&config.backend.kind, arguments)?;
+        Some(earlier) => return Err(backends.changed(&own, &earlier, &*store).await.into()),
+        None if flags.migrates() => terminal.say("The state is not left behind anywhere, so there is nothing to copy."),
+        None => {}
     }
-    let state = session.read_state(config).await?;
-    shell.terminal.say(&format!("State: {}", session.store(config).await?.place(&session.context.workspace)));
-    Ok(state)
-}
-
-fn arguments_in(folder: &Folder, file: &str) -> Result<Vec<(Str, Str)>, Diagnostics> {
-    let (body, problems) = parse_file(&folder.source(file)?);
-    if problems.has_errors() {
-        return Err(problems);
+    let statefile = Statefile::open(store.clone(), &session.context.workspace).await?;
+    backends.record(&own, &standing.now)?;
+    terminal.say(&format!("State: {}", statefile.place()));
+    if backends.leaves_opentofu_behind(&own, &standing.now, &*store).await {
+        terminal.report(&[Diagnostic::warning("OpenTofu still has the earlier backend")
+            .detail("It keeps a record of its own, which Yuba does not write.")
+            .help("Before using `tofu` here, run `tofu init -reconfigure` with the same `-backend-config`.")]);
     }
-    let invalid =
-        || Diagnostic::error("Invalid backend argument").detail("Only strings, numbers and bools can be set here.");
-    if let Some(block) = body.blocks.first() {
-        return Err(invalid().at(&block.header).into());
-    }
-    let mut arguments = Vec::new();
-    for attribute in body.attributes.iter() {
-        let value = convert(&evaluate(&attribute.value, &Constant)?, &Type::String).ok();
-        let text = value.as_ref().and_then(Value::as_str).ok_or_else(|| invalid().at(&attribute.value.span))?;
-        arguments.push((attribute.name.text.clone(), text.clone()));
-    }
-    Ok(arguments)
+    Ok(statefile.state())
 }

@@ -8,7 +8,7 @@ mod init;
 mod output;
 mod plan;
 mod provider;
-mod rescue;
+mod saved_backend;
 mod scenario;
 mod share;
 mod show;
@@ -16,6 +16,8 @@ mod sim;
 mod stack;
 mod state;
 mod state_move;
+mod state_push;
+mod store_check;
 mod validate;
 mod why;
 mod workspace;
@@ -24,7 +26,7 @@ use std::rc::Rc;
 
 use yuba_engine::OPENTOFU_VERSION;
 
-use crate::arguments::grammar::{Command, Line, StackCommand};
+use crate::arguments::grammar::{Command, Line, StackCommand, StoreCommand};
 use crate::arguments::write_completions;
 use crate::session::Shell;
 use crate::terminal::{Terminal, Voice};
@@ -64,6 +66,7 @@ pub async fn run(line: Line, terminal: Rc<Terminal>) -> Ending {
         Command::State(command) => state::run(shell, &command).await,
         Command::Workspace(command) => workspace::run(shell, &command).await,
         Command::ForceUnlock(flags) => state::force_unlock(shell, &flags).await,
+        Command::Store(StoreCommand::Check(variables)) => store_check::run(shell, &variables).await,
         Command::Stack(StackCommand::Plan(flags)) => stack::plan(shell, &flags).await,
         Command::Stack(StackCommand::Apply(flags)) => stack::apply(shell, &flags).await,
         Command::Stack(StackCommand::Destroy(mut flags)) => {

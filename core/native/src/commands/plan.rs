@@ -7,6 +7,7 @@ use yuba_lang::{Diagnostic, Diagnostics, Folder};
 use yuba_report::json::Message;
 use yuba_report::{text, view};
 
+use super::saved_backend;
 use super::validate::with_validation;
 use crate::arguments::grammar::{self, Aim, PlanResult, Running, Selection};
 use crate::arguments::switch;
@@ -31,8 +32,12 @@ pub async fn run(shell: &Shell, flags: &grammar::Plan) -> Ending {
     run.withhold(&flags.result);
     let (config, warnings) = run.load().await?;
     let work = async |statefile: &Statefile| Ok(run.plan(&config, statefile, &options, warnings).await);
-    let mut plan = run.session.with_statefile(&config, "OperationTypePlan", work).await?;
-    plan.backend_arguments = run.session.state_location(&config)?;
+    let (session, own) = (&run.session, run.session.own_backend(&config));
+    let store = session.store_of(&own).await?;
+    let mut plan = session.locked(&own, store.clone(), &session.context.workspace, "OperationTypePlan", work).await?;
+    if flags.result.out.is_some() {
+        saved_backend::note(session, &mut plan, &config, &*store)?;
+    }
     run.keep_imports(&flags.result)?;
     let (is_checked, apply_with) = (flags.running.policy_command.is_some(), Some("apply"));
     let ending = PlanEnding { is_errored: plan.errored, has_changes: plan.has_changes(), is_checked, apply_with };

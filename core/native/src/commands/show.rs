@@ -52,7 +52,7 @@ pub fn open_plan(session: &mut Session<'_>, saved: &SavedFile) -> Result<(Plan, 
 }
 
 pub fn open_stack_plan(session: &Session<'_>, saved: &SavedFile) -> Result<StackPlan, Diagnostics> {
-    let context = StackContext::new(session.context.clone(), session.stores.clone());
+    let context = StackContext::new(session.context.clone(), session.backends.clone());
     StackPlan::from_bytes(&saved.bytes, &saved.name, &context)
 }
 

@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use yuba_engine::stack::{self, Progress, Rounds, StackContext, StackOutcome, StackPlan, UnitEvent, Upstream};
+use yuba_engine::stack::{
+    self, Progress, Rounds, StackContext, StackOutcome, StackPlan, UnitEvent, UnitPlan, Upstream,
+};
 use yuba_engine::{Goal, PlanOptions};
 use yuba_lang::{Diagnostic, Diagnostics};
 use yuba_report::json::Message;
@@ -10,9 +12,9 @@ use yuba_report::{text, view};
 
 use super::apply::{check_approval, read_saved, show_outputs, show_weakened};
 use super::plan::{PlanEnding, Run, options};
-use super::rescue::rescue;
 use super::show::open_stack_plan;
 use crate::arguments::grammar::{self, Selection, StackApply};
+use crate::rescue::{Rescue, Whereabouts};
 use crate::saved::Content;
 use crate::session::{Access, Shell};
 use crate::{Ending, Exit};
@@ -73,7 +75,7 @@ fn context_of(run: &Run<'_>) -> StackContext {
             progress.observe(Some(unit), event);
         }
     });
-    StackContext { on_event, ..StackContext::new(run.session.context.clone(), run.session.stores.clone()) }
+    StackContext { on_event, ..StackContext::new(run.session.context.clone(), run.session.backends.clone()) }
 }
 
 async fn plan_and_show(run: &Run<'_>, options: &PlanOptions, context: StackContext) -> StackPlan {
@@ -108,9 +110,14 @@ async fn carry_out(run: &Run<'_>, plan: &StackPlan) -> Result<Option<StackOutcom
             show_weakened(terminal, Some(&unit.path), &planned.plan, replanned);
         }
         terminal.report(&unit.diagnostics);
-        if !unit.is_saved {
-            losses.push(rescue(shell, &unit.path, &unit.state, planned.map_or("", |planned| &planned.place)));
-        }
+        let whereabouts = Whereabouts {
+            unit: Some(&unit.path),
+            is_named: shell.is_simulated || planned.is_some_and(UnitPlan::is_terragrunt),
+            ..run.session.whereabouts(planned.map_or(&run.session.context.workspace, |planned| &planned.plan.workspace))
+        };
+        let rescue = (!unit.is_saved).then(|| Rescue::keep(shell, &whereabouts, &unit.state));
+        let place = planned.map_or("", |planned| &planned.place);
+        losses.extend(whereabouts.advice(shell, rescue, place, unit.kept_lock.as_deref()));
     }
     terminal.report(&outcome.diagnostics);
     losses.or_ok(())?;

@@ -2,12 +2,15 @@
 
 use std::rc::Rc;
 
-use yuba_engine::{Config, InstanceAddr, Object, State, Statefile, Target};
+use yuba_engine::stack::{self, StackContext};
+use yuba_engine::{Config, InstanceAddr, Object, OwnBackend, State, StateStore, Statefile, Target};
 use yuba_lang::eval::Machine;
 use yuba_lang::{Diagnostic, Diagnostics};
 use yuba_report::{text, view};
 
 use super::state_move::move_instances;
+use super::state_push::push;
+use crate::arguments::Variables;
 use crate::arguments::grammar::{Editing, ForceUnlock, Locking, Reading, StateCommand};
 use crate::machine::Computer;
 use crate::session::{Access, Session, Shell};
@@ -18,9 +21,11 @@ pub async fn run(shell: &Shell, command: &StateCommand) -> Ending {
     match command {
         StateCommand::List { addresses, id, reading } => list(shell, addresses, id.as_deref(), reading).await?,
         StateCommand::Show { address, reading } => show(shell, address.parse()?, reading).await?,
-        StateCommand::Pull(reading) => {
-            let (session, config) = open(shell, reading).await?;
-            let state = session.read_state(&config).await?;
+        StateCommand::Push(flags) => push(shell, flags).await?,
+        StateCommand::Pull { reading, unit } => {
+            let session = shell.open(Access::reading(reading)).await?;
+            let store = store_of(&session, &reading.variables, unit.as_deref()).await?;
+            let state = Statefile::open(store, &session.context.workspace).await?.state();
             if !state.lineage.is_empty() {
                 shell.terminal.print([state.to_json()?.trim_ascii_end(), b"\n"].concat());
             }
@@ -50,6 +55,27 @@ async fn open<'a>(shell: &'a Shell, flags: &'a Reading) -> Result<(Session<'a>, 
     Ok((session, config))
 }
 
+/// That of this folder, or of a `unit` of the stack below it.
+fn backend_of(session: &Session, variables: &Variables, unit: Option<&str>) -> Result<OwnBackend, Diagnostics> {
+    let Some(unit) = unit else { return Ok(session.own_backend(&*session.load_quietly(&variables.inputs())?)) };
+    let (units, _) =
+        stack::find(&StackContext::new(session.context.clone(), session.backends.clone()), &variables.inputs());
+    let folder = &session.context.folder;
+    let Some(found) = units.iter().find(|found| folder.absolute(&found.path) == folder.absolute(unit)) else {
+        let unknown = Diagnostic::error("Unknown unit").detail(format!("The stack in this folder has no unit {unit}."));
+        return Err(unknown.suggest(unit, units.iter().map(|found| &found.path)).into());
+    };
+    found.backend.block.clone().map(|_| found.backend.clone())
+}
+
+pub async fn store_of(
+    session: &Session<'_>,
+    variables: &Variables,
+    unit: Option<&str>,
+) -> Result<Rc<dyn StateStore>, Diagnostics> {
+    session.store_of(&backend_of(session, variables, unit)?).await
+}
+
 fn existing(statefile: &Statefile) -> Result<Rc<State>, Diagnostic> {
     Some(statefile.state()).filter(|state| **state != State::default()).ok_or_else(|| {
         Diagnostic::error("No state")
@@ -58,8 +84,8 @@ fn existing(statefile: &Statefile) -> Result<Rc<State>, Diagnostic> {
     })
 }
 
-async fn read(session: &Session<'_>, config: &Config) -> Result<Rc<State>, Diagnostic> {
-    existing(&Statefile::open(session.store(config).await?, &session.context.workspace).await?)
+async fn read(session: &Session<'_>, config: &Config) -> Result<Rc<State>, Diagnostics> {
+    Ok(existing(&Statefile::open(session.store(config).await?, &session.context.workspace).await?)?)
 }
 
 pub fn not_in_state(state: &State, address: &str) -> Diagnostic {
@@ -135,13 +161,25 @@ async fn edit(
 pub async fn force_unlock(shell: &Shell, flags: &ForceUnlock) -> Ending {
     let locking = Locking::default();
     let session = shell.open(Access { locking: Some(&locking), ..Access::default() }).await?;
-    let store = session.store(&*session.load_quietly(&flags.variables.inputs())?).await?;
-    let context = &session.context;
-    if !flags.force {
-        let place = store.place(&context.workspace);
-        shell.terminal.confirm(&format!("Unlock {place}, even if a run still uses it?"), &context.interrupt)?;
+    let (own, backends) = (backend_of(&session, &flags.variables, flags.unit.as_deref())?, &session.backends);
+    let standing = backends.standing(&own)?;
+    let mut stores = vec![backends.open_settled(&own, &standing.now).await?];
+    // A migration that was cut short leaves locks in the earlier backend too.
+    if let Some(earlier) = backends.left_behind(&own, &standing, &*stores[0]).await {
+        stores.extend(backends.open_settled(&own, &earlier).await);
     }
-    store.unlock(&context.workspace, &flags.id).await?;
+    let (workspace, interrupt) = (&session.context.workspace, &session.context.interrupt);
+    if !flags.force {
+        let places = Vec::from_iter(stores.iter().map(|store| store.place(workspace))).join(" or ");
+        shell.terminal.confirm(&format!("Unlock {places}, even if a run still uses it?"), interrupt)?;
+    }
+    let mut refusals = Vec::new();
+    for store in &stores {
+        refusals.extend(store.unlock(workspace, &flags.id).await.err());
+    }
+    if refusals.len() == stores.len() {
+        return Err(refusals.into_iter().collect());
+    }
     shell.terminal.say("The state is unlocked.");
     Ok(Exit::Success)
 }

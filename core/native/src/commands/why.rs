@@ -38,7 +38,7 @@ pub async fn run(shell: &Shell, flags: &Why) -> Ending {
                 let detail = "A stack is planned without `-target`, `-exclude` and `-replace`.";
                 return Err(Diagnostic::error("Unsupported flag").detail(detail).into());
             }
-            let context = StackContext::new(run.session.context.clone(), run.session.stores.clone());
+            let context = StackContext::new(run.session.context.clone(), run.session.backends.clone());
             let plan = run.accompany(stack::plan(&context, &run.inputs, &options)).await;
             if plan.errored() {
                 shell.terminal.report_views(view::stack(&plan).diagnostics);

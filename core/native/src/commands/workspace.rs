@@ -2,19 +2,20 @@
 
 use std::rc::Rc;
 
-use yuba_engine::{Mode, State, StateStore, Statefile};
+use yuba_engine::{Mode, OwnBackend, State, StateStore, Statefile};
 use yuba_lang::{Diagnostic, Diagnostics};
 
 use crate::arguments::Variables;
 use crate::arguments::grammar::{Locking, WorkspaceCommand};
 use crate::machine::{Computer, setting};
 use crate::saved::SavedFile;
-use crate::session::{Access, Shell, with_statefile};
+use crate::session::{Access, Session, Shell};
 use crate::store::{DEFAULT_WORKSPACE, check_workspace_name};
 use crate::{Ending, Exit};
 
 struct Workspaces<'a> {
-    shell: &'a Shell,
+    session: Session<'a>,
+    backend: OwnBackend,
     store: Rc<dyn StateStore>,
     names: Vec<String>,
 }
@@ -34,15 +35,20 @@ pub async fn run(shell: &Shell, command: &WorkspaceCommand) -> Ending {
             let state = state.as_deref().map(read).transpose()?.unwrap_or_default();
             Workspaces::open(shell, variables, Some(locking)).await?.create(name, state).await?;
         }
+        // It always exists, and is the way out of a workspace that the backend cannot have.
+        WorkspaceCommand::Select { name, .. } if name == DEFAULT_WORKSPACE => {
+            check_selectable(name)?;
+            select(shell, name)?;
+        }
         WorkspaceCommand::Select { name, or_create, variables } => {
             check_selectable(name)?;
-            let workspaces = Workspaces::open(shell, variables, Some(&Locking::default())).await?;
+            let locking = Locking::default();
+            let workspaces = Workspaces::open(shell, variables, Some(&locking)).await?;
             if *or_create && !workspaces.names.contains(name) {
                 workspaces.create(name, State::default()).await?;
             } else {
                 workspaces.check_exists(name)?;
-                shell.data.select_workspace(name)?;
-                shell.terminal.say(&format!("Switched to workspace \"{name}\"."));
+                select(shell, name)?;
             }
         }
         WorkspaceCommand::Delete { name, force, locking, variables } => {
@@ -50,6 +56,12 @@ pub async fn run(shell: &Shell, command: &WorkspaceCommand) -> Ending {
         }
     }
     Ok(Exit::Success)
+}
+
+fn select(shell: &Shell, name: &str) -> Result<(), Diagnostic> {
+    shell.data.select_workspace(name)?;
+    shell.terminal.say(&format!("Switched to workspace \"{name}\"."));
+    Ok(())
 }
 
 fn check_selectable(name: &str) -> Result<(), Diagnostic> {
@@ -62,10 +74,11 @@ fn check_selectable(name: &str) -> Result<(), Diagnostic> {
 }
 
 impl<'a> Workspaces<'a> {
-    async fn open(shell: &'a Shell, variables: &Variables, locking: Option<&Locking>) -> Result<Self, Diagnostics> {
+    async fn open(shell: &'a Shell, variables: &Variables, locking: Option<&'a Locking>) -> Result<Self, Diagnostics> {
         let session = shell.open(Access { locking, ..Access::default() }).await?;
-        let store = session.store(&*session.load_quietly(&variables.inputs())?).await?;
-        Ok(Workspaces { shell, names: store.list().await?, store })
+        let backend = session.own_backend(&*session.load_quietly(&variables.inputs())?);
+        let store = session.store_of(&backend).await?;
+        Ok(Workspaces { session, backend, names: store.list().await?, store })
     }
 
     fn check_exists(&self, name: &str) -> Result<(), Diagnostic> {
@@ -79,16 +92,25 @@ impl<'a> Workspaces<'a> {
     }
 
     async fn create(&self, name: &str, state: State) -> Result<(), Diagnostics> {
-        if self.check_exists(name).is_ok() {
-            return Err(Diagnostic::error("The workspace exists already")
+        let exists = || {
+            Diagnostic::error("The workspace exists already")
                 .detail(format!("There is a workspace `{name}`."))
                 .help(format!("`yuba workspace select {name}` selects it."))
-                .into());
+        };
+        if self.check_exists(name).is_ok() {
+            return Err(exists().into());
         }
-        let save = async |statefile: &Statefile| Ok(statefile.save(state, &Computer).await?);
-        with_statefile(self.store.clone(), name, "workspace-new", save).await?;
-        self.shell.data.select_workspace(name)?;
-        self.shell.terminal.say(&format!("Created and switched to workspace \"{name}\"."));
+        let save = async |statefile: &Statefile| {
+            // Another run may have made and filled it since it was listed.
+            if statefile.state().is_empty() {
+                Ok(statefile.save(state, &Computer).await?)
+            } else {
+                Err(exists().into())
+            }
+        };
+        self.session.locked(&self.backend, self.store.clone(), name, "workspace-new", save).await?;
+        self.session.shell.data.select_workspace(name)?;
+        self.session.shell.terminal.say(&format!("Created and switched to workspace \"{name}\"."));
         Ok(())
     }
 
@@ -98,7 +120,7 @@ impl<'a> Workspaces<'a> {
         if name == DEFAULT_WORKSPACE {
             return Err(refuse("The default workspace always exists.".into()).into());
         }
-        if self.shell.data.workspace()? == name {
+        if self.session.shell.data.workspace()? == name {
             return Err(refuse(format!("`{name}` is selected.")).help("Select another first.").into());
         }
         let delete = async |statefile: &Statefile| {
@@ -111,8 +133,8 @@ impl<'a> Workspaces<'a> {
             }
             Ok(self.store.delete(name).await?)
         };
-        with_statefile(self.store.clone(), name, "workspace-delete", delete).await?;
-        self.shell.terminal.say(&format!("Deleted workspace \"{name}\"."));
+        self.session.locked(&self.backend, self.store.clone(), name, "workspace-delete", delete).await?;
+        self.session.shell.terminal.say(&format!("Deleted workspace \"{name}\"."));
         Ok(())
     }
 }

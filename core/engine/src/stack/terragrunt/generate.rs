@@ -6,6 +6,7 @@ use yuba_lang::functions::encode_expr;
 use yuba_lang::{Diagnostic, Diagnostics, Folder, clean_path};
 use yuba_value::{Type, Value, is_identifier, quote};
 
+use super::bootstrap::is_terragrunts_own;
 use super::settings::{Located, Settings};
 use super::shape::{GENERATE, REMOTE_STATE, unsupported};
 use crate::Backend;
@@ -54,7 +55,9 @@ fn backend(block: &Located) -> Result<Backend, Diagnostic> {
     if config.entries().unwrap_or_default().iter().any(|(name, _)| !is_identifier(name)) {
         return Err(block.invalid("Each key of `config` must be the name of one of the backend's arguments."));
     }
-    Ok(Backend { kind: block.require("backend")?.text("backend")?, config })
+    let kind = block.require("backend")?.text("backend")?;
+    let passed_on = config.entries().unwrap_or_default().iter().filter(|(name, _)| !is_terragrunts_own(&kind, name));
+    Ok(Backend { config: Value::object(passed_on.cloned()), kind })
 }
 
 struct Files<'a> {

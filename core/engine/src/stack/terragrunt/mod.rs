@@ -1,5 +1,6 @@
 //! Reads a unit's `terragrunt.hcl`, and the files that it includes, as Terragrunt 1.0 does.
 
+mod bootstrap;
 mod document;
 mod functions;
 mod generate;
@@ -40,7 +41,7 @@ pub struct Reader {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Consulted {
     files: BTreeMap<Str, String>,
-    environment: BTreeMap<Str, Option<String>>,
+    pub environment: BTreeMap<Str, Option<String>>,
 }
 
 /// A unit that must be applied first.
@@ -82,6 +83,10 @@ impl Reader {
 
     pub fn with_upstream(self, upstream: Upstream) -> Reader {
         Reader { upstream, ..self }
+    }
+
+    pub fn pinned_to(&self, pinned: Consulted) -> Reader {
+        Reader::new(&self.stack, self.machine.clone(), pinned).with_upstream(self.upstream)
     }
 
     /// `unit` is a path from the stack's folder.
