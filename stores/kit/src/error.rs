@@ -13,6 +13,9 @@ pub type Result<T> = std::result::Result<T, Error>;
 #[derive(Debug)]
 pub enum Error {
     /// Someone holds the lock; this says who, if the store knows. It is the one error that `-lock-timeout` waits out.
+    ///
+    /// The user is told to `force-unlock` the holder's id. For a lock that has no id, put a few words that describe it
+    /// in `id`, and a sentence on how to end it in `info`, which is then shown instead.
     Locked(Option<Box<Holder>>),
     /// An argument's value cannot be used.
     Argument {

@@ -38,6 +38,14 @@ impl Holder {
         serde_json::from_slice(bytes).ok().filter(|holder: &Holder| !holder.id.is_empty())
     }
 
+    /// What to do if the holder is gone.
+    pub(crate) fn way_out(&self) -> String {
+        if self.id.contains(char::is_whitespace) {
+            return self.info.clone();
+        }
+        format!("If that run has ended, use `yuba force-unlock {}`.", self.id)
+    }
+
     /// This process, now, under a new id.
     pub(crate) fn new(store: &str, operation: String, path: String) -> Result<Holder> {
         let mut random = [0; 16];

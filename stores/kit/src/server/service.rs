@@ -193,7 +193,11 @@ impl<S: Store> Service<S> {
         let (summary, mut detail, attribute) = match outcome {
             Ok(value) => return (value, Vec::new()),
             // A holder comes from the lock, not from the arguments, and its id must stay whole to be of use.
-            Err(error @ Error::Locked(_)) => (wire::LOCKED, error.to_string(), None),
+            Err(Error::Locked(holder)) => {
+                let way_out = holder.as_deref().map(Holder::way_out).unwrap_or_default();
+                let detail = format!("{}.\n`-lock-timeout=1m` waits for it. {way_out}", Error::Locked(holder));
+                (wire::LOCKED, detail.trim_end().into(), None)
+            }
             Err(Error::Argument { name, problem }) => {
                 let steps = name.split('.').map(|step| wire::Step { attribute: Some(step.into()) }).collect();
                 let detail = Error::argument(name, self.blank(problem)).to_string();

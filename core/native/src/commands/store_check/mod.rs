@@ -24,31 +24,18 @@ pub async fn run(shell: &Shell, variables: &Variables) -> Ending {
             .into());
     }
     let locking = Locking::default();
-    let session = shell
-        .open(Access {
-            locking: Some(&locking),
-            backup: Backup::Off,
-            ..Access::default()
-        })
-        .await?;
+    let session = shell.open(Access { locking: Some(&locking), backup: Backup::Off, ..Access::default() }).await?;
     // A changed backend is no obstacle: a store is best checked before a state moves into it.
     let own = session.own_backend(&*session.load_quietly(&variables.inputs())?);
     let backend = session.backends.standing(&own)?.now.backend()?;
     let (stores, folder) = (&session.stores, own.folder_for(&backend));
-    let clients = [
-        stores.open_apart(folder, &backend).await?,
-        stores.open_apart(folder, &backend).await?,
-    ];
+    let clients = [stores.open_apart(folder, &backend).await?, stores.open_apart(folder, &backend).await?];
 
     let mut random = [0; 8];
     Computer.fill_random(&mut random);
     let mark = format!("yuba-check-{:016x}", u64::from_le_bytes(random));
     let has_workspaces = backend.kind != "http" || backend.has_provider();
-    let workspace = if has_workspaces {
-        mark.clone()
-    } else {
-        DEFAULT_WORKSPACE.into()
-    };
+    let workspace = if has_workspaces { mark.clone() } else { DEFAULT_WORKSPACE.into() };
     let place = clients[0].place(&workspace);
     let layout = stores.layout(folder, &backend).ok();
     let mut trial = Trial::new(clients, workspace, mark);
@@ -59,20 +46,13 @@ pub async fn run(shell: &Shell, variables: &Variables) -> Ending {
             .into());
     }
     // The local store makes these on the way to a workspace, and deleting the workspace leaves them.
-    let workspaces = layout
-        .as_ref()
-        .and_then(|layout| layout.workspaces.as_deref());
-    let made: Vec<_> = workspaces
-        .iter()
-        .flat_map(|path| path.ancestors())
-        .take_while(|path| !path.exists())
-        .collect();
+    let workspaces = layout.as_ref().and_then(|layout| layout.workspaces.as_deref());
+    let made: Vec<_> = workspaces.iter().flat_map(|path| path.ancestors()).take_while(|path| !path.exists()).collect();
 
     let terminal = &shell.terminal;
     terminal.say(&format!("Checking the {} store at {place}", backend.kind));
     if layout.is_some() {
-        terminal
-            .say("Both clients are in this process, so the locks are not tried against another.");
+        terminal.say("Both clients are in this process, so the locks are not tried against another.");
     }
     let is_interrupted = || session.context.interrupt.load(Ordering::Relaxed);
     let (mut passed, mut failed, mut skipped) = (0, 0, 0);
@@ -89,9 +69,7 @@ pub async fn run(shell: &Shell, variables: &Variables) -> Ending {
     for path in made {
         std::fs::remove_dir(path).ok();
     }
-    terminal.say(&format!(
-        "{passed} passed, {failed} failed, {skipped} skipped."
-    ));
+    terminal.say(&format!("{passed} passed, {failed} failed, {skipped} skipped."));
 
     let cut_short = (passed + failed + skipped < Check::ALL.len())
         .then(|| Diagnostic::error("Interrupted").detail("The remaining checks were not run."));
@@ -99,9 +77,5 @@ pub async fn run(shell: &Shell, variables: &Variables) -> Ending {
     if !problems.is_empty() {
         return Err(problems.into_iter().collect());
     }
-    Ok(if failed == 0 {
-        Exit::Success
-    } else {
-        Exit::Failure
-    })
+    Ok(if failed == 0 { Exit::Success } else { Exit::Failure })
 }

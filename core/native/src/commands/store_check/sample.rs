@@ -43,11 +43,7 @@ pub fn difference(written: &[u8], found: Option<&[u8]>) -> Option<String> {
             format!("{length} bytes were written, but {} came back", found.len())
         }
         Some(found) => {
-            let same = written
-                .iter()
-                .zip(found)
-                .take_while(|(a, b)| a == b)
-                .count();
+            let same = written.iter().zip(found).take_while(|(a, b)| a == b).count();
             format!("what came back differs from what was written, from byte {same} on")
         }
     })

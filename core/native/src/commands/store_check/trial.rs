@@ -94,35 +94,18 @@ impl Check {
 impl From<Diagnostic> for Fault {
     fn from(error: Diagnostic) -> Fault {
         let detail: Vec<_> = error.detail.split_whitespace().collect();
-        Fault(
-            format!("{}. {}", error.summary, detail.join(" "))
-                .trim_end()
-                .into(),
-        )
+        Fault(format!("{}. {}", error.summary, detail.join(" ")).trim_end().into())
     }
 }
 
 fn ensure(holds: bool, fault: &str) -> Outcome {
-    if holds {
-        Ok(())
-    } else {
-        Err(Fault(fault.into()))
-    }
+    if holds { Ok(()) } else { Err(Fault(fault.into())) }
 }
 
 impl Trial {
     pub fn new(clients: [Rc<dyn StateStore>; 2], workspace: String, mark: String) -> Trial {
         let (locks, passed) = Default::default();
-        Trial {
-            clients,
-            workspace,
-            mark,
-            locks,
-            passed,
-            serial: 0,
-            may_have_state: false,
-            is_off_limits: false,
-        }
+        Trial { clients, workspace, mark, locks, passed, serial: 0, may_have_state: false, is_off_limits: false }
     }
 
     pub async fn finds_state(&self) -> Result<bool, Diagnostic> {
@@ -166,21 +149,16 @@ impl Trial {
             && self.delete(other).await.is_err()
             && !self.is_off_limits
         {
-            let error = Diagnostic::error("The scratch state is left behind")
-                .detail(format!("{place}: {reason}"));
+            let error = Diagnostic::error("The scratch state is left behind").detail(format!("{place}: {reason}"));
             leftovers.push(error.help("It manages nothing. Remove it by hand."));
         }
         for (client, id) in std::mem::take(&mut self.locks) {
             if let Err(error) = self.clients[client].unlock(&self.workspace, &id).await
-                && self.clients[1 - client]
-                    .unlock(&self.workspace, &id)
-                    .await
-                    .is_err()
+                && self.clients[1 - client].unlock(&self.workspace, &id).await.is_err()
                 && !self.is_free(1 - client).await
             {
                 let detail = format!("Lock {id} on {place}: {}", Fault::from(error).0);
-                leftovers
-                    .push(Diagnostic::error("The scratch lock may be left behind").detail(detail));
+                leftovers.push(Diagnostic::error("The scratch lock may be left behind").detail(detail));
             }
         }
         leftovers
@@ -191,17 +169,11 @@ impl Trial {
         match check {
             Check::Missing => None,
             _ if self.is_off_limits => Some("it might touch a real state"),
-            Check::Separate | Check::Listing if self.is_shared() => {
-                Some("this store has no workspaces")
-            }
-            Check::LockAfterWrites | Check::WrongId | Check::Relock
-                if failed(Check::Contention) =>
-            {
+            Check::Separate | Check::Listing if self.is_shared() => Some("this store has no workspaces"),
+            Check::LockAfterWrites | Check::WrongId | Check::Relock if failed(Check::Contention) => {
                 Some("it needs a lock that works")
             }
-            Check::WrongId | Check::Relock if failed(Check::LockAfterWrites) => {
-                Some("it needs a lock that lasts")
-            }
+            Check::WrongId | Check::Relock if failed(Check::LockAfterWrites) => Some("it needs a lock that lasts"),
             Check::Relock if failed(Check::WrongId) => Some("the lock may be gone already"),
             _ => None,
         }
@@ -219,32 +191,19 @@ impl Trial {
 
     /// To the engine, no bytes are no state.
     async fn read(&self, client: usize) -> Result<Option<Vec<u8>>, Diagnostic> {
-        Ok(self.clients[client]
-            .read(&self.workspace)
-            .await?
-            .filter(|bytes| !bytes.is_empty()))
+        Ok(self.clients[client].read(&self.workspace).await?.filter(|bytes| !bytes.is_empty()))
     }
 
     /// Comes before every write and deletion.
     async fn make_sure_is_ours(&mut self, client: usize) -> Outcome {
-        if self.is_shared()
-            && self
-                .read(client)
-                .await?
-                .is_some_and(|state| !sample::is_sample(&self.mark, &state))
-        {
+        if self.is_shared() && self.read(client).await?.is_some_and(|state| !sample::is_sample(&self.mark, &state)) {
             self.is_off_limits = true;
         }
-        ensure(
-            !self.is_off_limits,
-            "the address now holds a state that the check did not write, which stays as it is",
-        )
+        ensure(!self.is_off_limits, "the address now holds a state that the check did not write, which stays as it is")
     }
 
     async fn lock(&mut self, client: usize) -> Result<(), Diagnostic> {
-        let id = self.clients[client]
-            .lock(&self.workspace, OPERATION)
-            .await?;
+        let id = self.clients[client].lock(&self.workspace, OPERATION).await?;
         self.locks.push((client, id));
         Ok(())
     }
@@ -282,28 +241,19 @@ impl Trial {
         // A state that never came to be need not be deletable.
         self.may_have_state = !matches!(self.read(client).await, Ok(None));
         deleted?;
-        ensure(
-            !self.may_have_state,
-            "the state can still be read after its deletion",
-        )
+        ensure(!self.may_have_state, "the state can still be read after its deletion")
     }
 
     async fn times_listed(&self, client: usize) -> Result<usize, Fault> {
         let names = self.clients[client].list().await?;
-        ensure(
-            names.iter().any(|name| name == DEFAULT_WORKSPACE),
-            "`default` is not listed",
-        )?;
+        ensure(names.iter().any(|name| name == DEFAULT_WORKSPACE), "`default` is not listed")?;
         Ok(names.iter().filter(|name| **name == self.workspace).count())
     }
 
     /// A store that ignores the workspace's name answers with a real state.
     async fn missing(&mut self) -> Outcome {
         self.is_off_limits = true;
-        ensure(
-            !self.finds_state().await?,
-            "a workspace that was never written has a state",
-        )?;
+        ensure(!self.finds_state().await?, "a workspace that was never written has a state")?;
         self.is_off_limits = false;
         Ok(())
     }
@@ -314,11 +264,7 @@ impl Trial {
             self.is_off_limits = self.is_shared();
             return Err(error.into());
         }
-        self.is_refused(
-            SECOND,
-            "while the first held it. Is locking turned on in the store's arguments?",
-        )
-        .await
+        self.is_refused(SECOND, "while the first held it. Is locking turned on in the store's arguments?").await
     }
 
     async fn round_trip(&mut self, bytes: usize) -> Outcome {
@@ -327,22 +273,14 @@ impl Trial {
         let state = sample::state(&self.mark, self.serial, bytes);
         self.may_have_state = true;
         self.clients[FIRST].write(&self.workspace, &state).await?;
-        sample::difference(&state, self.read(SECOND).await?.as_deref())
-            .map_or(Ok(()), |how| Err(Fault(how)))
+        sample::difference(&state, self.read(SECOND).await?.as_deref()).map_or(Ok(()), |how| Err(Fault(how)))
     }
 
     async fn wrong_id(&mut self) -> Outcome {
         for client in [SECOND, FIRST] {
-            let was_accepted = self.clients[client]
-                .unlock(&self.workspace, WRONG_ID)
-                .await
-                .is_ok();
-            self.is_refused(SECOND, "after an unlock with a wrong id")
-                .await?;
-            ensure(
-                !was_accepted,
-                "the lock stayed, but no error said that the id is wrong",
-            )?;
+            let was_accepted = self.clients[client].unlock(&self.workspace, WRONG_ID).await.is_ok();
+            self.is_refused(SECOND, "after an unlock with a wrong id").await?;
+            ensure(!was_accepted, "the lock stayed, but no error said that the id is wrong")?;
         }
         Ok(())
     }
@@ -350,23 +288,14 @@ impl Trial {
     async fn relock(&mut self) -> Outcome {
         self.unlock().await?;
         if let Err(error) = self.lock(SECOND).await {
-            return Err(Fault(format!(
-                "the lock was released, yet cannot be taken: {}",
-                Fault::from(error).0
-            )));
+            return Err(Fault(format!("the lock was released, yet cannot be taken: {}", Fault::from(error).0)));
         }
-        self.is_refused(FIRST, "of a state that exists, while it was held")
-            .await
+        self.is_refused(FIRST, "of a state that exists, while it was held").await
     }
 
     async fn separate(&self) -> Outcome {
-        let neighbour = self.clients[SECOND]
-            .read(&format!("{}-2", self.workspace))
-            .await?;
-        ensure(
-            neighbour.is_none_or(|bytes| bytes.is_empty()),
-            "a write to one workspace shows in another",
-        )
+        let neighbour = self.clients[SECOND].read(&format!("{}-2", self.workspace)).await?;
+        ensure(neighbour.is_none_or(|bytes| bytes.is_empty()), "a write to one workspace shows in another")
     }
 
     async fn listing(&self) -> Outcome {
@@ -380,16 +309,10 @@ impl Trial {
     async fn deletion(&mut self) -> Outcome {
         let (holder, other) = self.holder_and_other();
         self.delete(holder).await?;
-        ensure(
-            self.read(other).await?.is_none(),
-            "another client can still read the state",
-        )?;
+        ensure(self.read(other).await?.is_none(), "another client can still read the state")?;
         if self.passed.contains(&Check::Relock) {
             self.unlock().await?;
         }
-        ensure(
-            self.is_shared() || self.times_listed(other).await? == 0,
-            "the workspace is still listed",
-        )
+        ensure(self.is_shared() || self.times_listed(other).await? == 0, "the workspace is still listed")
     }
 }
