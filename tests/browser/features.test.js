@@ -32,7 +32,7 @@ async function setInCloud(yuba, address, attribute, value) {
 }
 
 async function switchOff(yuba, proposal) {
-  await yuba.button("Proposals 4/4").click();
+  await yuba.button("Proposals 5/5").click();
   await yuba.page.getByRole("switch", { name: proposal }).uncheck();
   await yuba.button("Close").click();
 }

@@ -41,12 +41,12 @@ visit("a proposal that is off stays off after a reload, and its error leads to t
   await yuba.settled();
   assert.equal(await yuba.plan.getByText("Proposal unknown-inputs").count(), 2);
 
-  await yuba.button("Proposals 4/4").click();
+  await yuba.button("Proposals 5/5").click();
   await yuba.button("All off").click();
   await yuba.settled("stale");
   await yuba.page.reload();
   await yuba.settled("partial");
-  assert.ok(await yuba.button("Proposals 0/4").isVisible());
+  assert.ok(await yuba.button("Proposals 0/5").isVisible());
   assert.match(await yuba.plan.innerText(), /Switch on the proposal unknown-inputs/);
 
   await yuba.plan.getByRole("button", { name: "Show the switch" }).first().click();
@@ -54,7 +54,7 @@ visit("a proposal that is off stays off after a reload, and its error leads to t
   await toggle.check();
   await yuba.button("Close").click();
   await yuba.settled();
-  assert.ok(await yuba.button("Proposals 1/4").isVisible());
+  assert.ok(await yuba.button("Proposals 1/5").isVisible());
 });
 
 visit("work that was saved without proposals opens with all of them on", async (yuba) => {
@@ -70,7 +70,7 @@ visit("work that was saved without proposals opens with all of them on", async (
   await yuba.page.reload();
   await yuba.settled();
   assert.match(await yuba.text(), /older/);
-  assert.ok(await yuba.button("Proposals 4/4").isVisible());
+  assert.ok(await yuba.button("Proposals 5/5").isVisible());
 });
 
 visit("a wide graph stays legible, data sources are read, and a notice covers nothing", async (yuba) => {

@@ -229,7 +229,7 @@ visit("a lesson's markup stays text, and only an https address becomes a link", 
 visit("every illustration opens on a labelled comparison, beside its citations", async (yuba) => {
   const { tracks } = JSON.parse(await readFile(built("gallery/course.json"), "utf8"));
   const names = tracks.flatMap((track) => track.lessons);
-  assert.ok(names.length >= 5);
+  assert.ok(names.length >= 6);
   const pinned = yuba.plan
     .getByRole("group", { name: "Pinned", exact: true })
     .getByRole("heading", { name: /. Pinned$/ });

@@ -40,7 +40,7 @@ visit(
   async (yuba) => {
     await changeTheRange(yuba);
     await yuba.apply();
-    await yuba.button("Proposals 4/4").click();
+    await yuba.button("Proposals 5/5").click();
     await yuba.page.getByLabel("ignore-drift").click();
     await yuba.page.keyboard.press("Escape");
     await yuba.button("Change the range").click();
@@ -55,7 +55,7 @@ visit(
 
     const why = (it) => it.page.getByRole("complementary", { name: "Selection" }).innerText();
     await asSomeoneElse(link, async (other) => {
-      await other.button("Proposals 3/4").waitFor();
+      await other.button("Proposals 4/5").waitFor();
       assert.deepEqual(await other.nodes(), await yuba.nodes());
       assert.equal(await why(other), await why(yuba));
       assert.equal(await linkOf(other), link);

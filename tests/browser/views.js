@@ -90,7 +90,7 @@ export const TOURS = {
     await yuba.button("More").click();
     await look("menu");
     await yuba.page.keyboard.press("Escape");
-    for (const name of ["Learn", "Proposals 4/4", "Packs"]) await dialog(yuba, look, name);
+    for (const name of ["Learn", "Proposals 5/5", "Packs"]) await dialog(yuba, look, name);
     await show(yuba, "Plan");
     await look("changes");
     await yuba.apply();
@@ -132,6 +132,20 @@ export const TOURS = {
     await yuba.page.goto(`${yuba.url}?course=missing`);
     await yuba.page.getByText("This course cannot be opened").waitFor();
     await look("missing course");
+  },
+
+  async "stores and locks"(yuba, look) {
+    await yuba.open("scenarios/stores.case", "partial");
+    await show(yuba, "Graph");
+    await look("lanes with stores");
+    await yuba.button("List").click();
+    await look("stores in the list");
+    await show(yuba, "Plan");
+    await look("locked");
+    await yuba.button("Force unlock").click();
+    await yuba.button("Remove the lock").click();
+    await yuba.page.getByText("The lock stays").waitFor();
+    await look("force unlock");
   },
 
   async "a large graph"(yuba, look) {

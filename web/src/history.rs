@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use yuba_engine::Proposals;
 use yuba_lang::Diagnostic;
-use yuba_sim::Scenario;
+use yuba_sim::{Locking, Scenario};
 
 use crate::Project;
 use crate::protocol::CloudEdit;
@@ -45,6 +45,9 @@ impl Project {
                         }
                         CloudEdit::Delete => sim("rm"),
                         CloudEdit::Fail => sim("fail"),
+                        CloudEdit::ForceUnlock { unit, id } => {
+                            Locking::Force { unit: unit.clone(), id: id.clone(), expects_error: false }.to_words()
+                        }
                         CloudEdit::CancelFailure => {
                             let failure = command(&sim("fail"))?;
                             if let Some(index) = scenario.steps.iter().rposition(|step| *step == failure) {

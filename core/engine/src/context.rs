@@ -100,11 +100,17 @@ pub enum Proposal {
     EnabledShorthand,
     IgnoreDrift,
     CoupledAttributes,
+    StorePlugins,
 }
 
 impl Proposal {
-    pub const ALL: [Proposal; 4] =
-        [Proposal::UnknownInputs, Proposal::EnabledShorthand, Proposal::IgnoreDrift, Proposal::CoupledAttributes];
+    pub const ALL: [Proposal; 5] = [
+        Proposal::UnknownInputs,
+        Proposal::EnabledShorthand,
+        Proposal::IgnoreDrift,
+        Proposal::CoupledAttributes,
+        Proposal::StorePlugins,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -112,17 +118,52 @@ impl Proposal {
             Proposal::EnabledShorthand => "enabled-shorthand",
             Proposal::IgnoreDrift => "ignore-drift",
             Proposal::CoupledAttributes => "coupled-attributes",
+            Proposal::StorePlugins => "store-plugins",
         }
     }
 }
 
 /// The proposals in force: by default, all. As text, `none` or names separated by commas.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "Vec<String>", into = "Vec<String>")]
 pub struct Proposals(std::collections::BTreeSet<Proposal>);
+
+/// Stored lists are older than `store-plugins`, and in them the other four names mean "all". So those four without it
+/// are stored with this mark.
+const NO_STORE_PLUGINS: &str = "no-store-plugins";
+
+impl From<Proposals> for Vec<String> {
+    fn from(proposals: Proposals) -> Vec<String> {
+        let mut names: Vec<String> = proposals.0.iter().map(|proposal| proposal.name().into()).collect();
+        match (proposals.has_first_four(), proposals.has(Proposal::StorePlugins)) {
+            (true, true) => names.retain(|name| name != Proposal::StorePlugins.name()),
+            (true, false) => names.push(NO_STORE_PLUGINS.into()),
+            (false, _) => {}
+        }
+        names
+    }
+}
+
+impl TryFrom<Vec<String>> for Proposals {
+    type Error = Str;
+
+    fn try_from(mut names: Vec<String>) -> Result<Proposals, Str> {
+        let is_marked = names.pop_if(|name| name == NO_STORE_PLUGINS).is_some();
+        names.push("none".into());
+        let mut proposals: Proposals =
+            names.join(",").parse().map_err(|problem: Diagnostic| problem.summary.clone())?;
+        proposals.0.extend((proposals.has_first_four() && !is_marked).then_some(Proposal::StorePlugins));
+        Ok(proposals)
+    }
+}
 
 impl Proposals {
     pub fn has(&self, proposal: Proposal) -> bool {
         self.0.contains(&proposal)
+    }
+
+    fn has_first_four(&self) -> bool {
+        Proposal::ALL.into_iter().take(4).all(|proposal| self.has(proposal))
     }
 }
 

@@ -43,10 +43,18 @@ pub enum Deed {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum CloudEdit {
-    Set { path: String, expression: String },
+    Set {
+        path: String,
+        expression: String,
+    },
     Delete,
     Fail,
     CancelFailure,
+    /// Here the place is the name of the unit's statefile.
+    ForceUnlock {
+        unit: String,
+        id: String,
+    },
 }
 
 impl History {

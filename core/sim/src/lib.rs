@@ -25,5 +25,5 @@ pub use pack::embedded_packs;
 pub use pack::{MemoryPacks, Packs};
 pub use provider::SimProviders;
 pub use sandbox::{Adopted, Played, Sandbox, Surveyed, UnitState};
-pub use scenario::{Pin, Places, Run, Scenario, Step};
-pub use stores::{MemoryStores, statefile_name};
+pub use scenario::{Locking, Pin, Places, Run, Scenario, Step};
+pub use stores::{Lock, MemoryStores, statefile_name};

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use async_trait::async_trait;
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
+use serde::{Deserialize, Serialize};
 use yuba_engine::{Backend, StateStore, Stores};
 use yuba_lang::{Diagnostic, Folder};
 use yuba_value::Value;
@@ -53,7 +54,10 @@ fn place_argument<'a>(backend: &'a Backend, name: &str) -> Option<&'a str> {
         return Some(text);
     }
     // A URL may carry credentials before its host, and in its query.
-    text.split('?').next()?.rsplit("://").next()?.rsplit('@').next()
+    let bare = text.split(['?', '#']).next()?.rsplit("://").next()?.rsplit('@').next()?;
+    // A password with a `?` or a `#` in it leaves its start where the port should be.
+    let port = bare.split('/').next()?.rsplit(']').next()?.split_once(':').map_or("", |(_, port)| port);
+    port.bytes().all(|byte| byte.is_ascii_digit()).then_some(bare)
 }
 
 fn local_path(folder: &Folder, backend: &Backend) -> Option<String> {
@@ -83,34 +87,76 @@ pub(crate) fn relative_to(root: &str, path: &str) -> String {
     if steps.is_empty() { ".".into() } else { steps.join("/") }
 }
 
+/// The lock on a statefile, while somebody else holds it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Lock {
+    pub id: String,
+    pub who: String,
+    /// Such as `apply`.
+    pub operation: String,
+    /// By the cloud's clock.
+    pub created: String,
+}
+
+impl Lock {
+    /// The headline of the error that a run gets.
+    pub const REFUSAL: &str = "The state is locked";
+
+    pub(crate) fn refusal(&self, place: &str) -> Diagnostic {
+        let Lock { id, who, operation, created } = self;
+        Diagnostic::error(Lock::REFUSAL)
+            .detail(format!("{who} has held the lock on {place} since {created}, for `{operation}`. Its id is {id}."))
+            .help(format!("Wait for that run to end. If you are sure that it has died, use `force-unlock {id}`."))
+    }
+}
+
 /// Statefiles in memory, for a project at `/`. Clones share them.
 ///
 /// Until a `local` backend is first written to, it reads the project's own file at its path, if there is one.
 #[derive(Clone, Default)]
-pub struct MemoryStores(Rc<RefCell<Shelf>>);
+pub struct MemoryStores {
+    shelf: Rc<RefCell<Shelf>>,
+    is_only_runner: bool,
+}
 
 #[derive(Default)]
 struct Shelf {
     statefiles: BTreeMap<String, String>,
+    /// By a run that is under way here.
     locked: BTreeSet<String>,
+    held_by_others: BTreeMap<String, Lock>,
 }
 
 impl MemoryStores {
     /// The text of each statefile, by its [`statefile_name`].
     pub fn statefiles(&self) -> BTreeMap<String, String> {
-        self.0.borrow().statefiles.clone()
+        self.shelf.borrow().statefiles.clone()
+    }
+
+    /// The locks that others hold, by [`statefile_name`].
+    pub(crate) fn locks(&self) -> BTreeMap<String, Lock> {
+        self.shelf.borrow().held_by_others.clone()
+    }
+
+    pub(crate) fn set_locks(&self, locks: BTreeMap<String, Lock>) {
+        self.shelf.borrow_mut().held_by_others = locks;
+    }
+
+    /// The same stores, for a run that respects the locks of others but records none: dropped halfway, it leaves none.
+    pub(crate) fn for_only_runner(&self) -> MemoryStores {
+        MemoryStores { shelf: self.shelf.clone(), is_only_runner: true }
     }
 
     /// Drops the state that a `local` backend keeps at `path`. Answers whether there was one.
     pub(crate) fn forget_local(&self, path: &str) -> bool {
         let segments: Vec<_> = ["local"].into_iter().chain(path.split('/')).map(safe_segment).collect();
-        self.0.borrow_mut().statefiles.remove(&segments.join("/")).is_some()
+        self.shelf.borrow_mut().statefiles.remove(&segments.join("/")).is_some()
     }
 }
 
 impl From<BTreeMap<String, String>> for MemoryStores {
     fn from(statefiles: BTreeMap<String, String>) -> MemoryStores {
-        MemoryStores(Rc::new(RefCell::new(Shelf { statefiles, locked: BTreeSet::new() })))
+        MemoryStores { shelf: Rc::new(RefCell::new(Shelf { statefiles, ..Shelf::default() })), is_only_runner: false }
     }
 }
 
@@ -118,12 +164,14 @@ impl From<BTreeMap<String, String>> for MemoryStores {
 impl Stores for MemoryStores {
     async fn open(&self, folder: &Folder, backend: &Backend) -> Result<Rc<dyn StateStore>, Diagnostic> {
         let first = local_path(folder, backend).and_then(|path| folder.read(&path).ok());
-        Ok(Rc::new(MemoryStore { shelf: self.0.clone(), name: store_name("/", folder, backend), first }))
+        let MemoryStores { shelf, is_only_runner } = self.clone();
+        Ok(Rc::new(MemoryStore { shelf, is_only_runner, name: store_name("/", folder, backend), first }))
     }
 }
 
 struct MemoryStore {
     shelf: Rc<RefCell<Shelf>>,
+    is_only_runner: bool,
     name: String,
     /// The default workspace's state, until one is written.
     first: Option<Vec<u8>>,
@@ -147,10 +195,13 @@ impl StateStore for MemoryStore {
 
     async fn lock(&self, workspace: &str, _operation: &str) -> Result<String, Diagnostic> {
         let place = self.place(workspace);
-        if self.shelf.borrow_mut().locked.insert(place.clone()) {
+        if let Some(lock) = self.shelf.borrow().held_by_others.get(&place) {
+            return Err(lock.refusal(&place));
+        }
+        if self.is_only_runner || self.shelf.borrow_mut().locked.insert(place.clone()) {
             return Ok(place);
         }
-        Err(Diagnostic::error("The state is locked")
+        Err(Diagnostic::error(Lock::REFUSAL)
             .detail(format!("Another run is using {place}."))
             .help("Wait for that run to end."))
     }

@@ -16,6 +16,7 @@ fn purpose(proposal: Proposal) -> &'static str {
         Proposal::CoupledAttributes => {
             "Pair what you asked for with what you got, such as `engine_version` and `engine_version_actual`."
         }
+        Proposal::StorePlugins => "Keep the state in any store that has a plugin, not only in OpenTofu's own backends.",
     }
 }
 
@@ -24,7 +25,7 @@ pub(super) fn label(proposal: Proposal) -> Html {
     html! { <span class="badge proposal" {title}>{ format!("Proposal {}", proposal.name()) }</span> }
 }
 
-/// Such as "3/4".
+/// Such as "3/5".
 pub(super) fn tally(proposals: &Proposals) -> String {
     format!("{}/{}", Proposal::ALL.into_iter().filter(|each| proposals.has(*each)).count(), Proposal::ALL.len())
 }

@@ -30,6 +30,18 @@ pub struct Planned {
     pub errored: bool,
     /// Whether its only errors are failed policies. Such a plan is worth reading, but is never applied.
     pub breaks_policy: bool,
+    /// They stand for the errors that they cause, which the stack's diagnostics leave out.
+    pub locks: Vec<HeldLock>,
+}
+
+/// Somebody else's lock on a unit's statefile.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HeldLock {
+    pub unit: String,
+    pub place: String,
+    /// The place as it may be shown.
+    pub store: String,
+    pub lock: yuba_sim::Lock,
 }
 
 /// With this, `Rc` knows a shared plan to be equal to itself without reading it, which every redraw asks.
@@ -54,6 +66,11 @@ pub struct Variable {
 }
 
 impl Planned {
+    /// Whether locks alone kept the plan from being made.
+    pub fn is_locked_out(&self) -> bool {
+        self.errored && !self.locks.is_empty() && !self.stack.diagnostics.iter().any(|problem| problem.is_error)
+    }
+
     /// The unknown inputs that no upstream unit will supply.
     pub fn unbound(&self) -> impl Iterator<Item = &UnknownInputView> {
         self.stack.units.iter().flat_map(|unit| &unit.plan.unknown_inputs).filter(|input| !input.is_upstream)

@@ -30,17 +30,21 @@ pub async fn edit(sandbox: &Sandbox, place: &str, edit: CloudEdit) -> Reply {
 
 /// Answers with a sentence that says what was done. It leaves out the value, which may be a secret.
 async fn carry_out(sandbox: &Sandbox, place: &str, edit: CloudEdit) -> Result<String, Diagnostics> {
-    let locator: Locator = place.trim().parse()?;
-    let address = locator.address.to_string();
+    let locator = place.trim().parse::<Locator>();
+    let address = locator.as_ref().map(|it| it.address.to_string()).unwrap_or_default();
     let (report, tampering) = match edit {
         CloudEdit::Set { path, expression } => (
             format!("Changed {path} of {address} in the cloud."),
-            Tampering::Set(locator, vec![Assignment { path, expression }]),
+            Tampering::Set(locator?, vec![Assignment { path, expression }]),
         ),
-        CloudEdit::Delete => (format!("Deleted {address} from the cloud."), Tampering::Remove(locator)),
-        CloudEdit::Fail => (format!("The next operation on {address} will fail."), Tampering::Fail(locator)),
+        CloudEdit::Delete => (format!("Deleted {address} from the cloud."), Tampering::Remove(locator?)),
+        CloudEdit::Fail => (format!("The next operation on {address} will fail."), Tampering::Fail(locator?)),
+        CloudEdit::ForceUnlock { id, .. } => {
+            sandbox.force_unlock(place, &id)?;
+            return Ok(format!("Removed the lock {id}."));
+        }
         CloudEdit::CancelFailure => {
-            sandbox.cancel_failure(&locator);
+            sandbox.cancel_failure(&locator?);
             return Ok(format!("The next operation on {address} is no longer set to fail."));
         }
     };

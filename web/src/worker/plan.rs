@@ -5,16 +5,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use yuba_engine::PlanOptions;
 use yuba_engine::stack::{Receiver, StackPlan, UnitPlan};
 use yuba_lang::Diagnostic;
+use yuba_report::picture::heading::store_name;
 use yuba_report::picture::marks;
-use yuba_report::view::{self, POLICY_FAILED, StackView};
-use yuba_sim::{Sandbox, UnitState};
+use yuba_report::view::{self, Lane, POLICY_FAILED, StackView};
+use yuba_sim::{Lock, Sandbox, UnitState};
 
 use super::jobs::take_up;
 use super::wording::adapt_to_page;
 use super::{cloud, order, orphans};
 use crate::Project;
 use crate::project::variable_of;
-use crate::protocol::{Exam, Planned, Variable};
+use crate::protocol::{Exam, HeldLock, Planned, Variable};
 
 /// Of each block. Every plan carries its causes, so this keeps a large one quick.
 const MOST_TRACED_INSTANCES: usize = 200;
@@ -48,6 +49,10 @@ pub async fn describe(sandbox: &Sandbox, plan: &StackPlan, cloud: view::CloudVie
     // A project without units is only empty, and must not keep the last plan on show.
     let is_empty = plan.units.is_empty() && !stack.diagnostics.iter().any(|problem| problem.is_error);
     let breaks_policy = only_breaks_policy(&stack);
+    // A lane's name for its store holds no secret.
+    stack.units.iter_mut().zip(&stack.graph.lanes).for_each(|(unit, lane)| unit.store.clone_from(&lane.store));
+    let locks = held_locks(sandbox, plan, &stack);
+    stack.diagnostics.retain(|problem| locks.is_empty() || problem.summary != Lock::REFUSAL);
     Planned {
         stack,
         cloud,
@@ -60,8 +65,18 @@ pub async fn describe(sandbox: &Sandbox, plan: &StackPlan, cloud: view::CloudVie
         awaited: plan.units.iter().flat_map(marks::awaited).collect(),
         errored: plan.errored() && !is_empty && !breaks_policy,
         breaks_policy,
+        locks,
         verdicts: Vec::new(),
     }
+}
+
+fn held_locks(sandbox: &Sandbox, plan: &StackPlan, stack: &StackView) -> Vec<HeldLock> {
+    let mut locks = sandbox.locks();
+    let held = |(unit, lane): (&UnitPlan, &Lane)| {
+        let (place, lock) = locks.remove_entry(&unit.place)?;
+        Some(HeldLock { unit: unit.path.to_string(), place, store: store_name(lane), lock })
+    };
+    plan.units.iter().zip(&stack.graph.lanes).filter_map(held).collect()
 }
 
 fn only_breaks_policy(stack: &StackView) -> bool {

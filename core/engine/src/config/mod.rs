@@ -14,6 +14,7 @@ mod remote;
 mod resource;
 mod settings;
 pub(crate) mod shorthand;
+mod store_plugins;
 mod values;
 mod version;
 

@@ -59,7 +59,7 @@ fn our_lessons_hold() {
 #[test]
 fn our_illustrations_hold() {
     let illustrations = check_own("gallery");
-    assert!(illustrations.len() >= 5 && illustrations.iter().all(|scenario| scenario.pin.is_some()));
+    assert!(illustrations.len() >= 6 && illustrations.iter().all(|scenario| scenario.pin.is_some()));
 }
 
 #[test]

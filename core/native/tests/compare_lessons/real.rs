@@ -36,6 +36,7 @@ pub fn obstacle(step: &Step) -> Option<String> {
             None
         }
         Step::Sim(Tampering::Set(..) | Tampering::Fail(_)) => Some(format!("`{step}` cannot be played on moto")),
+        Step::Lock(_) => Some("needs a colleague who holds the lock".into()),
         _ => None,
     }
 }
@@ -69,6 +70,7 @@ impl Real {
             Step::Write { path, text } => self.project.write(path, text),
             Step::Remove { path } => fs::remove_file(self.project.path(path)).unwrap(),
             Step::Sim(tampering) => self.tamper(tampering),
+            Step::Lock(_) => panic!("`{step}` is an obstacle"),
         }
         None
     }

@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, HashMap};
 
 use yuba_engine::stack::StackPlan;
 
-use crate::picture::face::{Absence, Face, MARK_SEPARATOR, shortened};
+use crate::picture::face::{Absence, Face, MARK_SEPARATOR};
+use crate::picture::heading::{INSET, heading, store_name};
 use crate::picture::layout::{Rect, layout, upward};
 use crate::picture::marks::{self, Marks};
-use crate::picture::words::{counted, unit_name};
+use crate::picture::words::counted;
 use crate::picture::{MAX_NODES, edge_path};
 use crate::text::printable;
 use crate::view::{self, Action, Graph, Node, StackView};
@@ -37,12 +38,16 @@ pub fn svg(plan: &StackPlan) -> String {
         parts.push(format!(r#"<path class="{class}{faded}" d="{path}" marker-{tip}="url(#{marker})"/>"#));
     }
     for (lane, area) in graph.lanes.iter().zip(&layout.lanes) {
-        parts.push(text("lane-name", (14.0, area.y + 20.0), &shortened(unit_name(&lane.path))));
+        let (name, store) = heading(lane, area.width);
+        parts.push(text("lane-name", (INSET, area.y + 20.0), &name));
+        parts.push(text("lane-store", (area.width - INSET, area.y + 20.0), &store));
     }
     parts.extend(nodes.iter().zip(&faces).zip(&layout.nodes).map(|((node, face), area)| drawn(node, face, area)));
 
     let left_out = graph.nodes.len() - kept.len();
+    let is_remote = |store: String| !matches!(store.split(' ').next(), Some("" | "local"));
     let notes = [
+        graph.lanes.iter().map(store_name).any(is_remote).then(|| "Stores are simulated. None was contacted.".into()),
         links.values().any(|is_unknown| *is_unknown).then(|| "A dashed arrow carries a value that is unknown.".into()),
         (left_out > 0).then(|| format!("Left out: {}.", counted(left_out, "block"))),
     ];

@@ -36,7 +36,7 @@ impl Mark {
             Proposal::EnabledShorthand => Some(Mark::Shorthand),
             Proposal::IgnoreDrift => Some(Mark::KeptDrift),
             Proposal::CoupledAttributes => Some(Mark::Pair),
-            Proposal::UnknownInputs => None,
+            Proposal::UnknownInputs | Proposal::StorePlugins => None,
         }
     }
 }

@@ -1,6 +1,7 @@
 //! What the page's picture of the graph and the stand-alone SVG have in common: where things go, and what they say.
 
 pub mod face;
+pub mod heading;
 pub mod layout;
 pub mod marks;
 mod rows;

@@ -57,7 +57,8 @@ pub fn stack(stack: &StackPlan) -> StackView {
 fn graph(stack: &StackPlan) -> Graph {
     let (mut graph, mut lanes) = (Graph::default(), HashMap::<&Str, (&Plan, Index)>::new());
     for unit in &stack.units {
-        let lane = Lane { path: unit.path.to_string(), store: unit.place.clone() };
+        let hidden = unit.has_secret_backend().then(|| format!("{}/(sensitive value)", unit.config.backend.kind));
+        let lane = Lane { path: unit.path.to_string(), store: hidden.unwrap_or_else(|| unit.place.clone()) };
         let index = graph.add_lane(lane, &unit.config, Some(&unit.plan));
         for link in &unit.links {
             let (Some((upstream, upstream_index)), Some(receiver)) = (lanes.get(&link.unit), &link.to) else {

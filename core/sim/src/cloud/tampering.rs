@@ -43,7 +43,7 @@ impl Tampering {
             ["rm", place] => Ok(Tampering::Remove(place.parse()?)),
             ["fail", place] => Ok(Tampering::Fail(place.parse()?)),
             _ => Err(Diagnostic::error("Invalid sim command")
-                .detail("The forms are `sim set ADDRESS ATTR=EXPR…`, `sim rm ADDRESS` and `sim fail ADDRESS`.")),
+                .detail("The forms are `sim set ADDRESS ATTR=EXPR…`, `sim rm|fail ADDRESS` and `sim lock [UNIT]`.")),
         }
     }
 

@@ -7,7 +7,7 @@ use yuba_engine::stack::StackPlan;
 use yuba_engine::{Action, Change, Config, Endpoint, Plan, Proposal};
 use yuba_value::{Marks, Str, Type, Value, json};
 
-use crate::{Cloud, Sandbox};
+use crate::{Cloud, Lock, Sandbox};
 
 /// With secrets marked.
 pub(super) async fn gather(sandbox: &Sandbox, plan: &StackPlan, starter: &Cloud) -> Value {
@@ -127,7 +127,16 @@ async fn of_state(sandbox: &Sandbox, plan: &StackPlan) -> Value {
         }
     }
     let whole = text(sandbox.statefiles().into_values().collect::<String>()).with_marks(Marks::SENSITIVE);
-    record([("resources", Value::object(resources)), ("outputs", Value::object(outputs)), ("text", whole)])
+    let lock = |(place, lock): (String, Lock)| {
+        record([("statefile", text(place)), ("id", text(lock.id)), ("who", text(lock.who))])
+    };
+    let locks = Value::tuple(sandbox.locks().into_iter().map(lock));
+    record([
+        ("resources", Value::object(resources)),
+        ("outputs", Value::object(outputs)),
+        ("text", whole),
+        ("locks", locks),
+    ])
 }
 
 async fn of_cloud(sandbox: &Sandbox, starter: &Cloud) -> Value {

@@ -8,7 +8,7 @@ use yuba_lang::{Diagnostic, Source, Span, functions};
 const ARGUMENTS: [&str; 2] = ["condition", "error_message"];
 
 /// What a goal can see: a root, one of its attributes, and the attributes of that one's elements.
-const NAMES: [(&str, &str, &[&str]); 19] = [
+const NAMES: [(&str, &str, &[&str]); 20] = [
     ("plan", "errored", &[]),
     ("plan", "errors", &[]),
     ("plan", "warnings", &[]),
@@ -25,6 +25,7 @@ const NAMES: [(&str, &str, &[&str]); 19] = [
     ("state", "resources", &[]),
     ("state", "outputs", &[]),
     ("state", "text", &[]),
+    ("state", "locks", &["statefile", "id", "who"]),
     ("cloud", "objects", &["address", "unit", "type", "attributes", "write_only"]),
     ("cloud", "destroyed", &[]),
     ("cloud", "applies", &[]),
@@ -85,7 +86,7 @@ pub(super) fn read(section: &Span, goals: &mut Vec<Goal>) -> Result<(), Diagnost
 /// What a condition is about, which decides what can be said of it while the plan has errors.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Subject {
-    /// The errors, or only the settings of the plan, which may be their cause.
+    /// The errors, or only the settings of the plan and the locks, which may be their cause.
     Errors,
     /// What the plan would do.
     Changes,
@@ -98,7 +99,7 @@ impl Goal {
         let (mut errors, mut settings, mut changes, mut world) = (false, false, false, false);
         self.condition.visit_references(&mut |root, _, steps| match (root, steps.first().and_then(name_in)) {
             ("plan", Some("errored" | "errors")) => errors = true,
-            ("plan", Some("upstream" | "proposals")) => settings = true,
+            ("plan", Some("upstream" | "proposals")) | ("state", Some("locks")) => settings = true,
             ("plan", _) => changes = true,
             _ => world = true,
         });

@@ -9,10 +9,11 @@ use yuba_value::{Type, Value, convert};
 
 use super::goal::Subject;
 use super::{Goal, Lesson, facts};
-use crate::{Cloud, Sandbox};
+use crate::{Cloud, Lock, Sandbox};
 
 const NO_MESSAGE: &str = "This goal is not met yet.";
 const NO_PLAN: &str = "There is no plan until the errors are fixed.";
+const LOCKED_OUT: &str = "There is no plan while the state is locked.";
 
 /// How one goal came out. It holds no secret.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,8 +36,9 @@ impl Lesson {
         let planned_at = Some(context.machine.now());
         let world = &World { folder: &context.folder, machine: &*context.machine, planned_at, is_applying: false };
         let (open, marked) = (Seen { world, facts: marked.unmark_deep() }, Seen { world, facts: marked });
+        let is_only_locked = plan.all_diagnostics().iter().all(|it| !it.is_error() || it.summary == Lock::REFUSAL);
         let judge = |goal: &Goal| match plan.errored() {
-            true => goal.judge_amid_errors(&open, &marked),
+            true => goal.judge_amid_errors(&open, &marked, if is_only_locked { LOCKED_OUT } else { NO_PLAN }),
             false => goal.judge(&open, &marked),
         };
         self.goals.iter().map(judge).collect()
@@ -45,13 +47,13 @@ impl Lesson {
 
 impl Goal {
     /// A plan with errors is partial: what it leaves out neither meets a goal nor misses one.
-    fn judge_amid_errors(&self, open: &Seen, marked: &Seen) -> Judgement {
+    fn judge_amid_errors(&self, open: &Seen, marked: &Seen, no_plan: &str) -> Judgement {
         let own = self.judge(open, marked);
         match self.subject() {
             Subject::Errors => own,
             Subject::World if own.is_met => own,
             Subject::World | Subject::Changes => {
-                Judgement { is_met: false, message: NO_PLAN.into(), condition_fault: None, message_fault: None, ..own }
+                Judgement { is_met: false, message: no_plan.into(), condition_fault: None, message_fault: None, ..own }
             }
         }
     }

@@ -27,7 +27,7 @@ impl Link {
             sandbox.conceal(place, &mut state);
             state.to_json().is_ok_and(|json| serde_json::from_slice(&json).is_ok_and(|state| !marks_a_secret(&state)))
         };
-        let has_world = !statefiles.is_empty() && statefiles.iter().all(is_plain);
+        let has_world = !(statefiles.is_empty() && sandbox.locks().is_empty()) && statefiles.iter().all(is_plain);
         let mut world = if has_world { sandbox.save() } else { String::new() };
         ephemeral::blank_fingerprints(&mut world);
         let (unknown, upstream, proposals) = (sandbox.unknown.clone(), sandbox.upstream, sandbox.proposals.clone());

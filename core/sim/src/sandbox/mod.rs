@@ -2,6 +2,7 @@
 
 mod adopt;
 mod concealed;
+mod locks;
 mod play;
 mod survey;
 
@@ -18,7 +19,7 @@ use yuba_value::Str;
 
 use crate::pack::Model;
 use crate::versioned::Format;
-use crate::{Cloud, MemoryStores, Packs, SimMachine, SimProviders, Tampering};
+use crate::{Cloud, Lock, MemoryStores, Packs, SimMachine, SimProviders, Tampering};
 
 pub use adopt::Adopted;
 use concealed::Concealed;
@@ -64,6 +65,8 @@ struct Saved {
     sensitive: SensitivePaths,
     #[serde(default, skip_serializing_if = "Concealed::is_empty")]
     concealed: Concealed,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    locks: BTreeMap<String, Lock>,
 }
 
 impl Sandbox {
@@ -136,10 +139,11 @@ impl Sandbox {
         (self.stores, self.sensitive, self.concealed) = Default::default();
     }
 
-    /// The cloud and the statefiles, as versioned JSON. The inputs are left out, since they may hold ephemeral secrets.
+    /// The cloud, the statefiles and their locks, as versioned JSON. The inputs stay out: they may be ephemeral.
     pub fn save(&self) -> String {
         let (sensitive, concealed) = (self.sensitive.borrow().clone(), self.concealed.borrow().clone());
-        FORMAT.write(&Saved { cloud: self.cloud().clone(), statefiles: self.statefiles(), sensitive, concealed })
+        let (statefiles, locks) = (self.statefiles(), self.locks());
+        FORMAT.write(&Saved { cloud: self.cloud().clone(), statefiles, sensitive, concealed, locks })
     }
 
     /// Takes back what [`Sandbox::save`] gave. Nothing changes on an error.
@@ -151,6 +155,7 @@ impl Sandbox {
         })?;
         self.cloud.replace(saved.cloud);
         self.stores = saved.statefiles.into();
+        self.stores.set_locks(saved.locks);
         self.sensitive.replace(saved.sensitive);
         self.concealed.replace(saved.concealed);
         Ok(())
@@ -161,12 +166,11 @@ impl Sandbox {
         let mut files = MemoryFiles::default();
         self.files.iter().for_each(|(path, text)| files.insert(path, text.as_str()));
         let machine = Rc::new(SimMachine::new(&self.cloud(), self.environment.clone()));
-        let stores = Rc::new(self.stores.clone());
+        let stores = Rc::new(self.stores.for_only_runner());
         let remote_states = Rc::new(StoredOutputs(stores.clone()));
         let base = Context::new(Folder::new(Rc::new(files), "/"), machine, self.providers.clone(), remote_states);
-        // Nobody else writes here, and a run that is dropped halfway must not leave a lock behind.
         let context = StackContext::new(Context { proposals: self.proposals.clone(), ..base }, stores);
-        StackContext { locks: false, upstream: self.upstream, ..context }
+        StackContext { upstream: self.upstream, ..context }
     }
 
     pub fn inputs(&self) -> Inputs {

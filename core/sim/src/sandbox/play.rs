@@ -31,7 +31,7 @@ impl Played {
         let of_units = self.outcome.iter().flat_map(|outcome| &outcome.units).flat_map(|unit| unit.diagnostics.iter());
         let errors: Vec<_> = of_units.filter(|found| found.is_error()).collect();
         let is_staged = !errors.is_empty() && errors.into_iter().all(is_asked_for);
-        self.diagnostics.has_errors() && !is_staged && !matches!(step, Step::Run(run) if run.expects_error)
+        self.diagnostics.has_errors() && !is_staged && !step.expects_error()
     }
 }
 
@@ -62,6 +62,7 @@ impl Sandbox {
         let done = match step {
             Step::Run(run) => return self.run(run).await,
             Step::Sim(tampering) => self.tamper(tampering).await,
+            Step::Lock(locking) => self.play_locking(locking).await,
             Step::Remove { path } => self.remove(path),
             Step::Write { path, text } => {
                 self.stores.forget_local(path);
@@ -123,6 +124,7 @@ impl Sandbox {
     fn context_for(&self, run: &Run) -> StackContext {
         let mut context = self.context();
         context.base.folder = context.base.folder.join(if run.folder.is_empty() { "." } else { &run.folder });
+        context.locks = !run.ignores_locks;
         context.upstream = run.upstream.unwrap_or_default();
         context.base.proposals = run.proposals.clone().unwrap_or(context.base.proposals);
         context

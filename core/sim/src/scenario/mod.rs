@@ -1,5 +1,6 @@
 //! A scenario: one text file with a description, then files and steps in order.
 
+mod locking;
 mod parse;
 mod pin;
 mod run;
@@ -13,6 +14,7 @@ use yuba_lang::{Diagnostic, Span, clean_path};
 use crate::Tampering;
 use crate::lesson::{Lesson, Solution};
 
+pub use locking::Locking;
 pub use pin::Pin;
 pub use run::Run;
 
@@ -59,6 +61,18 @@ pub enum Step {
     Run(Run),
     /// `-- $ sim set|rm|fail … --`
     Sim(Tampering),
+    /// `-- $ sim lock … --` and `-- $ force-unlock ID --`
+    Lock(Locking),
+}
+
+impl Step {
+    /// From `-expect-error`: the step is there to show an error.
+    pub fn expects_error(&self) -> bool {
+        matches!(
+            self,
+            Step::Run(Run { expects_error: true, .. }) | Step::Lock(Locking::Force { expects_error: true, .. })
+        )
+    }
 }
 
 impl Scenario {
@@ -127,7 +141,7 @@ pub(crate) fn project_path(path: &str) -> Result<String, Diagnostic> {
 /// Whether a file's heading reads as a step that lacks its `$`, like `hint` or `plan -var=a=1`.
 fn lacks_dollar(path: &str) -> bool {
     let verb = path.trim_start_matches(['$', ' ']).split(' ').next().unwrap_or_default();
-    let steps = ["plan", "apply", "destroy", "stack", "sim", "rm"];
+    let steps = ["plan", "apply", "destroy", "stack", "sim", "rm", "force-unlock"];
     steps.contains(&verb) || parse::NOTES.contains(&verb) || verb.starts_with("-chdir=")
 }
 
@@ -144,6 +158,9 @@ impl std::str::FromStr for Step {
             return Ok(Step::Write { path: project_path(heading)?, text: String::new() });
         };
         let words = shlex::split(command).ok_or_else(|| malformed("A quote in this step is never closed."))?;
+        if let Some(locking) = Locking::from_words(&words) {
+            return locking.map(Step::Lock);
+        }
         match words.as_slice() {
             [verb, path] if verb == "rm" => Ok(Step::Remove { path: project_path(path)? }),
             [verb, ..] if verb == "rm" => Err(malformed("`rm` takes one path.")),
@@ -162,6 +179,7 @@ impl fmt::Display for Step {
             Step::Remove { path } => vec!["rm".into(), path.clone()],
             Step::Run(run) => run.words().to_vec(),
             Step::Sim(tampering) => [vec!["sim".into()], tampering.to_words()].concat(),
+            Step::Lock(locking) => locking.to_words(),
         };
         let quoter = shlex::Quoter::new().allow_nul(true);
         write!(f, "$ {}", quoter.join(words.iter().map(String::as_str)).map_err(|_| fmt::Error)?)

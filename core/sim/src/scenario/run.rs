@@ -8,9 +8,19 @@ use yuba_lang::Diagnostic;
 
 use super::{malformed, project_path};
 
-const VERBS: [&str; 6] = ["plan", "apply", "destroy", "stack", "sim", "rm"];
-const FLAGS_WITH_VALUES: [&str; 9] =
-    ["-var", "-var-file", "-unknown", "-target", "-exclude", "-replace", "-proposals", "-upstream", "-refresh"];
+const VERBS: [&str; 7] = ["plan", "apply", "destroy", "stack", "sim", "rm", "force-unlock"];
+const FLAGS_WITH_VALUES: [&str; 10] = [
+    "-var",
+    "-var-file",
+    "-unknown",
+    "-target",
+    "-exclude",
+    "-replace",
+    "-proposals",
+    "-upstream",
+    "-refresh",
+    "-lock",
+];
 const SWITCHES: [&str; 5] = ["-allow-deferral", "-destroy", "-refresh-only", "-auto-approve", "-expect-error"];
 
 #[derive(Clone, Debug, Default)]
@@ -29,6 +39,8 @@ pub struct Run {
     pub upstream: Option<Upstream>,
     /// From `-expect-error`: the step is there to show an error.
     pub expects_error: bool,
+    /// From `-lock=false`: the step runs even while a colleague holds the lock.
+    pub ignores_locks: bool,
     words: Vec<String>,
 }
 
@@ -60,13 +72,13 @@ impl Run {
             "destroy" => (run.applies, run.options.goal) = (true, Goal::Destroy),
             other => {
                 return Err(malformed(format!("There is no step `{other}`."))
-                    .help("The steps are `plan`, `apply` and `destroy` (also after `stack`), `sim` and `rm`.")
+                    .help("The steps are `plan`, `apply` and `destroy` (also after `stack`), `force-unlock`, `sim` and `rm`.")
                     .suggest(other, VERBS.into_iter().chain(super::parse::NOTES)));
             }
         }
         while let Some(word) = words.next() {
             let (flag, value) = word.split_once('=').map_or((word, None), |(flag, value)| (flag, Some(value)));
-            let takes_next = FLAGS_WITH_VALUES.contains(&flag) && flag != "-refresh";
+            let takes_next = FLAGS_WITH_VALUES.contains(&flag) && !matches!(flag, "-refresh" | "-lock");
             run.set(flag, value.or_else(|| words.next_if(|_| takes_next)))?;
         }
         Ok(run)
@@ -84,12 +96,13 @@ impl Run {
             ("-upstream", Some(name)) if self.is_stack && !self.applies => self.upstream = Some(name.parse()?),
             ("-upstream", Some(_)) => return Err(malformed("Only `stack plan` takes `-upstream`.")),
             ("-refresh", Some(truth @ ("true" | "false"))) => self.options.skip_refresh = truth == "false",
+            ("-lock", Some(truth @ ("true" | "false"))) => self.ignores_locks = truth == "false",
             ("-destroy", None) => self.options.goal = Goal::Destroy,
             ("-refresh-only", None) => self.options.goal = Goal::RefreshOnly,
             ("-allow-deferral", None) => self.options.allow_deferral = true,
             ("-expect-error", None) => self.expects_error = true,
             ("-auto-approve", None) => {}
-            ("-refresh", _) => return Err(malformed("Write `-refresh=true` or `-refresh=false`.")),
+            ("-refresh" | "-lock", _) => return Err(malformed(format!("Write `{flag}=true` or `{flag}=false`."))),
             _ if FLAGS_WITH_VALUES.contains(&flag) => return Err(malformed(format!("`{flag}` needs a value."))),
             _ if SWITCHES.contains(&flag) => return Err(malformed(format!("`{flag}` takes no value."))),
             _ => {

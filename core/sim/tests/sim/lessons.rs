@@ -71,7 +71,7 @@ fn no_goal_is_judged_on_a_partial_plan() {
         files.for_each(|(_, text)| text.push_str("\noops\n"));
         for Judgement { name, is_met, message, .. } in learner.judge() {
             let tells_of_errors = message == NO_PLAN || message.starts_with("The plan stops at: ");
-            let needs_no_plan = name.contains("upstream values") || name.contains("one apply");
+            let needs_no_plan = ["upstream values", "one apply", "lock is gone"].iter().any(|it| name.contains(it));
             assert!(!is_met && tells_of_errors || needs_no_plan, "{path}: {name}: {message}");
         }
     }
@@ -144,4 +144,14 @@ fn a_group_that_was_destroyed_first_cannot_be_made_up_for() {
     error(&mut learner.sandbox, "apply");
     learner.is_told("different names", "other than `web`").edit("name =", "name_prefix =");
     learner.has_solved().apply().has_solved();
+}
+
+#[test]
+fn a_lock_is_not_got_around_and_forcing_it_is_not_the_whole_job() {
+    let mut learner = Learner::open("plans/13-lock.case");
+    learner.is_told("lock is gone", "colleague@laptop").is_told("queue stays", "while the state is locked");
+    learner.edit("jobs.tfstate", "other.tfstate").is_told("lock is gone", "7f3c9a52").is_told("120", "existing queue");
+    run(&mut learner.edit("other.tfstate", "jobs.tfstate").sandbox, "force-unlock 7f3c9a52");
+    learner.is_told("queue stays", "needs its block");
+    learner.add("resource \"aws_sqs_queue\" \"emails\" { name = \"emails\" }\n").has_solved().apply().has_solved();
 }

@@ -12,6 +12,7 @@ mod links;
 mod packs;
 mod sandbox;
 mod scenarios;
+mod stores;
 mod support;
 mod tampering;
 mod utility;

@@ -94,6 +94,9 @@ fn heading(name: &'static str, label: Option<&str>, (planned, project): &Side, o
                     }
                 </p>
             }
+            if planned.is_locked_out() {
+                <p>{ "No plan: the state is locked" }</p>
+            }
             if !errors.is_empty() {
                 <ul class="problems error">
                     { for errors.iter().take(MAX_ERRORS).map(|error| problem(error, None)) }

@@ -7,11 +7,19 @@ use yuba_report::text::symbol;
 use yuba_report::view::Action;
 
 use super::face::Absence;
-use super::scene::Item;
+use super::scene::Scene;
 use crate::page::action_name;
 
+pub const STAND_INS: &str = "Stores are stand-ins in this browser. None is contacted.";
+
+/// A plan that was made elsewhere names no stores.
+pub fn names_stores(scene: &Scene) -> bool {
+    scene.graph().lanes.iter().any(|lane| !lane.store.is_empty())
+}
+
 /// The rarer signs are explained only while the picture has them.
-pub fn legend(items: &[Item]) -> Html {
+pub fn legend(scene: &Scene) -> Html {
+    let items = &scene.items;
     let absent = |absence: Absence, class: &'static str, name: &'static str| {
         html! {
             if items.iter().any(|item| item.face.absence == Some(absence)) {
@@ -40,6 +48,9 @@ pub fn legend(items: &[Item]) -> Html {
             { absent(Absence::Off, "swatch ghost", "switched off") }
             { absent(Absence::Deferred, "swatch waiting deferred", "deferred to a later plan") }
             { for marks }
+            if names_stores(scene) {
+                <li>{ STAND_INS }</li>
+            }
         </ul>
     }
 }

@@ -3,10 +3,12 @@
 use std::rc::Rc;
 
 use yew::prelude::*;
+use yuba_report::picture::heading::store_name;
 use yuba_report::text::symbol;
 use yuba_report::view::Action;
 
 use super::Request;
+use super::legend::{STAND_INS, names_stores};
 use super::overlay::Progress;
 use super::paint::Paint;
 use super::scene::{Link, Scene};
@@ -28,13 +30,20 @@ pub fn draw(scene: &Rc<Scene>, paint: &Paint, cursor: Option<usize>, send: &Call
         html! {
             if length > 0 {
                 <div class="unit">
-                    <h3>{ unit_name(&named.path) }</h3>
+                    <header><h3>{ unit_name(&named.path) }</h3><code class="store">{ store_name(named) }</code></header>
                     <Paged {length} {item} is_list=true wanted={wanted.and_then(|item| item.checked_sub(first))} />
                 </div>
             }
         }
     };
-    html! { <div class="graph-list">{ for scene.graph().lanes.iter().enumerate().map(lane) }</div> }
+    html! {
+        <div class="graph-list">
+            { for scene.graph().lanes.iter().enumerate().map(lane) }
+            if names_stores(scene) {
+                <p class="aside">{ STAND_INS }</p>
+            }
+        </div>
+    }
 }
 
 fn row(scene: &Rc<Scene>, index: usize, paint: &Paint, progress: Option<Progress>, send: &Callback<Request>) -> Html {

@@ -243,13 +243,15 @@ impl Component for GraphPane {
                 <div class="freshness">
                     if props.freshness == Freshness::Stale {
                         <span class="badge warning">{ "Stale" }</span>
+                    } else if scene.planned.is_locked_out() {
+                        <span class="badge read">{ "Locked" }</span>
                     } else if props.freshness == Freshness::Partial {
                         <span class="badge warning">{ "Incomplete" }</span>
                     }
                 </div>
                 { self.content(props, &send) }
                 if !self.is_list {
-                    { legend::legend(&scene.items) }
+                    { legend::legend(scene) }
                 }
             </section>
         }

@@ -5,9 +5,10 @@ use std::rc::Rc;
 
 use web_sys::Element;
 use yew::prelude::*;
+use yuba_report::picture::heading::{self, INSET, store_name};
 use yuba_report::view::Lane;
 
-use super::face::{Face, MARK_SEPARATOR, shortened};
+use super::face::{Face, MARK_SEPARATOR};
 use super::layout::{Layout, Rect, Shape, layout, upward};
 use super::overlay::Progress;
 use super::paint::Paint;
@@ -164,9 +165,17 @@ fn rectangle(class: &'static str, area: &Rect, radius: f64) -> Html {
 }
 
 fn heading(lane: &Lane, area: &Rect) -> Html {
-    html! {
-        <text class="lane-name" x="14" y={(area.y + 20.0).to_string()}>
-            { shortened(unit_name(&lane.path)) }<title>{ &lane.store }</title>
-        </text>
-    }
+    let (name, store) = heading::heading(lane, area.width);
+    let text = |class: &'static str, x: f64, shown: String, whole: String| {
+        html! {
+            if !shown.is_empty() {
+                <g><title>{ whole }</title>
+                    <text {class} x={x.to_string()} y={(area.y + 20.0).to_string()}>{ shown }</text>
+                </g>
+            }
+        }
+    };
+    let about_store = format!("{}. {}", store_name(lane), super::legend::STAND_INS);
+    let name = text("lane-name", INSET, name, unit_name(&lane.path).into());
+    html! { <>{ name }{ text("lane-store", area.width - INSET, store, about_store) }</> }
 }

@@ -4,6 +4,7 @@ mod card;
 mod change;
 mod changes;
 mod cloud;
+mod lock;
 mod paged;
 mod policy;
 mod secrets;
@@ -20,7 +21,7 @@ use yuba_report::view::{DiagnosticView, StateView};
 use super::compare::{Comparison, Side};
 use super::editor::problem;
 use super::{Freshness, Message, Pane, Selection, counted};
-use crate::protocol::Planned;
+use crate::protocol::{HeldLock, Planned};
 
 pub(super) use paged::Paged;
 
@@ -99,6 +100,10 @@ pub(super) fn PlanPane(props: &Props) -> Html {
         (None, _) if props.failure.is_some() => Html::default(),
         (None, _) => html! { <div class="empty"><p>{ "Planning…" }</p></div> },
     };
+    let locks = props.latest.iter().flat_map(|latest| &latest.locks).filter(|_| *shown == Tab::Changes);
+    let locked = |held: &HeldLock| {
+        html! { <lock::Locked key={held.place.clone()} held={held.clone()} is_past={props.is_past} {send} /> }
+    };
     let is_stack = planned.as_ref().is_some_and(|planned| planned.is_stack());
     html! {
         <section class="pane plan" aria-label="Plan" data-freshness={freshness.name()}
@@ -122,7 +127,10 @@ pub(super) fn PlanPane(props: &Props) -> Html {
                 { caveat(props) }
             }
             { orphan_warning(props) }
-            <div class={classes!("listing", (*shown == Tab::Cloud).then_some("cloud"))} tabindex="0">{ content }</div>
+            <div class={classes!("listing", (*shown == Tab::Cloud).then_some("cloud"))} tabindex="0">
+                <>{ for locks.map(locked) }</>
+                { content }
+            </div>
         </section>
     }
 }
@@ -186,9 +194,14 @@ fn orphan_warning(Props { planned, .. }: &Props) -> Html {
 }
 
 /// Says why the plan on show is not one to rely on.
-fn caveat(Props { freshness, failure, send, .. }: &Props) -> Html {
+fn caveat(Props { freshness, failure, latest, send, .. }: &Props) -> Html {
+    let is_locked_out = failure.is_none() && latest.as_ref().is_some_and(|latest| latest.is_locked_out());
     let (headline, text) = match freshness {
         Freshness::Current | Freshness::Pending => return Html::default(),
+        Freshness::Partial if is_locked_out => return Html::default(),
+        Freshness::Stale if is_locked_out => {
+            ("Stale. ", "The state is locked, so this is the last plan that could be made.")
+        }
         Freshness::Stale => ("Stale. ", "Below is the last good plan, from before these errors."),
         Freshness::Partial => ("Incomplete. ", "The text has errors, so this is only what could be planned."),
     };

@@ -39,6 +39,7 @@ pub(super) fn count(chapter: &Chapter) -> usize {
 pub(in crate::page) fn plan_in_brief(planned: &Planned) -> String {
     let Summary { add, change, destroy, .. } = planned.stack.summary;
     match planned.stack.diagnostics.iter().filter(|problem| problem.is_error).count() {
+        0 if planned.is_locked_out() => "the state is locked".into(),
         0 if !planned.has_changes() => "no changes".into(),
         0 => format!("{add} to add, {change} to change, {destroy} to destroy"),
         errors => counted(errors, "error"),

@@ -27,6 +27,7 @@ pub fn history_of(scenario: &Scenario) -> History {
             // What is no file may be a local statefile.
             yuba_sim::Step::Remove { path } => vec!["rm".into(), path.clone()],
             yuba_sim::Step::Sim(tampering) => [vec!["sim".into()], tampering.to_words()].concat(),
+            yuba_sim::Step::Lock(locking) => locking.to_words(),
             yuba_sim::Step::Run(run) => {
                 last_run = Some(run);
                 run.words().to_vec()

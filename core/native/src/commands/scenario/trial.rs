@@ -155,7 +155,7 @@ impl<'a> Trial<'a> {
 }
 
 fn surprise(step: &Step, played: &Played) -> Option<Diagnostic> {
-    let expects_error = matches!(step, Step::Run(run) if run.expects_error);
+    let expects_error = step.expects_error();
     if expects_error && !played.diagnostics.has_errors() {
         return Some(Diagnostic::error("A step did not fail").detail("It has `-expect-error`, and gave no error."));
     }
