@@ -59,6 +59,8 @@ visit("a held lock says who holds it, outlasts a reload and a link, and yields o
   );
   assert.match(await lock(yuba).innerText(), facts);
   assert.doesNotMatch(await yuba.plan.innerText(), /error|No changes/i);
+  assert.doesNotMatch(await yuba.page.getByRole("region", { name: "Goals" }).innerText(), /error/);
+  assert.ok(await yuba.graph.getByText("None is contacted.").last().isVisible());
   assert.ok(await yuba.button("Apply").isDisabled());
 
   const other = await site.visitor();

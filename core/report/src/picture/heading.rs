@@ -6,7 +6,7 @@ use crate::view::Lane;
 /// From a lane's edge to its heading.
 pub const INSET: f64 = 14.0;
 const GAP: f64 = 12.0;
-const NAME_CHARACTER_WIDTH: f64 = 8.0;
+const NAME_CHARACTER_WIDTH: f64 = 8.5;
 const STORE_CHARACTER_WIDTH: f64 = 6.7;
 
 /// Such as `s3 · bucket/key` or `local`, from the name of a simulated statefile. That name holds no credential.

@@ -139,6 +139,9 @@ pub fn summary(rows: &[Row], plans: [&Planned; 2]) -> String {
     let tallies = [tally("Resources", &resources), tally("Outputs", &outputs)];
     let changes = Vec::from_iter(tallies.into_iter().flatten().filter(|_| differs)).join(" ");
     match plans.map(|planned| errors(planned).len()) {
+        _ if plans.iter().any(|planned| planned.is_locked_out()) => {
+            format!("A lock keeps a plan from being made. {changes}")
+        }
         [0, 0] if changes.is_empty() => "The two plans make the same changes.".into(),
         [0, 0] => changes,
         [errors, 0] => format!("Only the pinned plan fails, with {}. {changes}", counted(errors, "error")),

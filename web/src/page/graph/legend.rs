@@ -49,7 +49,7 @@ pub fn legend(scene: &Scene) -> Html {
             { absent(Absence::Deferred, "swatch waiting deferred", "deferred to a later plan") }
             { for marks }
             if names_stores(scene) {
-                <li>{ STAND_INS }</li>
+                <li class="stand-ins">{ STAND_INS }</li>
             }
         </ul>
     }

@@ -122,7 +122,7 @@ impl App {
                 </li>
             }
         };
-        let is_broken = self.latest.as_ref().is_some_and(|(planned, _)| planned.errored);
+        let is_broken = self.latest.as_ref().is_some_and(|(planned, _)| planned.errored && !planned.is_locked_out());
         html! {
             <section aria-label="Goals">
                 <h3>{ "Goals" }</h3>

@@ -4,8 +4,8 @@ use web_sys::HtmlInputElement;
 use yew::prelude::*;
 use yuba_sim::Lock;
 
+use crate::page::Message;
 use crate::page::dialog::Dialog;
-use crate::page::{Message, unit_name};
 use crate::protocol::{CloudEdit, HeldLock};
 
 #[derive(Properties, PartialEq)]
@@ -40,13 +40,13 @@ pub(super) fn Locked(Props { held, is_past, send }: &Props) -> Html {
         }
     };
     let facts = [("Held by", who), ("Operation", operation), ("Since", created), ("Store", store), ("Lock id", id)];
+    let facts = (unit != ".").then_some(("Unit", unit)).into_iter().chain(facts);
     let facts = facts.map(|(name, value)| html! { <><dt>{ name }</dt><dd><code>{ value }</code></dd></> });
     let facts = html! { <dl>{ for facts }</dl> };
-    let whose = if unit == "." { String::new() } else { format!(" of {}", unit_name(unit)) };
     html! {
         <div class="lock">
             <header>
-                <h3>{ format!("The state{whose} is locked") }</h3>
+                <h3>{ "The state is locked" }</h3>
                 <button disabled={*is_past} onclick={ask.reform(|_| true)}>{ "Force unlock" }</button>
             </header>
             <p>{ "Plan and apply are refused until the lock is released, so that two runs never write at once." }</p>
