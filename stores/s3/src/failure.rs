@@ -36,7 +36,8 @@ pub fn cause(error: &(dyn Error + 'static)) -> String {
     // What a credential_process prints may be a secret.
     let shown = [". Stderr:", ", could not parse response"].iter().find_map(|mark| text.split_once(mark));
     let line = shown.map_or(text.as_str(), |(before, _)| before).split_whitespace().collect::<Vec<_>>().join(" ");
-    line.trim_end_matches('.').to_owned()
+    let advice = if line.contains("SSO token") { "; run `aws sso login`" } else { "" };
+    format!("{}{advice}", line.trim_end_matches('.'))
 }
 
 fn meaning(code: &str) -> &'static str {
