@@ -58,7 +58,7 @@ impl Backend {
 
 impl Config {
     /// The header of the root module's `backend` or `state_store` block.
-    pub fn backend_span(&self) -> Option<&Span> {
+    pub(crate) fn backend_span(&self) -> Option<&Span> {
         self.root().backend.as_ref().map(|block| &block.header)
     }
 }

@@ -1,6 +1,6 @@
 //! The backend of a root module's own state, as opposed to one that `terraform_remote_state` reads.
 
-use yuba_lang::{Diagnostics, Folder};
+use yuba_lang::{Diagnostics, Folder, Span};
 use yuba_value::{Str, Value};
 
 use super::Backend;
@@ -14,14 +14,16 @@ pub struct OwnBackend {
     pub home: Folder,
     /// `None` without a block. An error says which value, left out of a saved plan, it still lacks.
     pub block: Result<Option<Backend>, Diagnostics>,
+    /// The header of the block.
+    pub span: Option<Span>,
     /// What Terragrunt would pass as `-backend-config`.
     pub given: Vec<(Str, Value)>,
 }
 
 impl OwnBackend {
     pub fn new(folder: &Folder, config: &Config) -> OwnBackend {
-        let block = Ok(config.backend_block());
-        OwnBackend { folder: folder.clone(), home: folder.clone(), block, given: Vec::new() }
+        let (block, span) = (Ok(config.backend_block()), config.backend_span().cloned());
+        OwnBackend { folder: folder.clone(), home: folder.clone(), block, span, given: Vec::new() }
     }
 
     /// Without anything that `init` recorded.

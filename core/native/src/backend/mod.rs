@@ -67,6 +67,11 @@ impl Backends {
         self.0.open(own.folder_for(&backend), &backend).await
     }
 
+    /// A failure points at the block.
+    pub async fn open_present(&self, own: &OwnBackend, standing: &Standing) -> Result<Rc<dyn StateStore>, Diagnostic> {
+        self.open_settled(own, &standing.now).await.map_err(|failure| failure.or_at(own.span.as_ref()))
+    }
+
     /// The backend that the state would be left behind in, if `store`, which is the present one's, were used.
     pub async fn left_behind(&self, own: &OwnBackend, standing: &Standing, store: &dyn StateStore) -> Option<Settled> {
         let (earlier, now) = (standing.recorded.clone().unwrap_or_default(), &standing.now);
@@ -142,7 +147,7 @@ impl Stores for Backends {
 
     async fn open_own(&self, own: &OwnBackend) -> Result<Rc<dyn StateStore>, Diagnostics> {
         let standing = self.standing(own)?;
-        let store = self.open_settled(own, &standing.now).await?;
+        let store = self.open_present(own, &standing).await?;
         // Simulated states are for experiments, and are guarded only after `init -simulate`.
         if self.is_simulated() && standing.recorded.is_none() {
             return Ok(store);

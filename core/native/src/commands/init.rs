@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use yuba_engine::config::is_config_file;
+use yuba_engine::config::{StoreProvider, is_config_file};
 use yuba_engine::{Config, OwnBackend, ProviderSource, State, Statefile, VersionConstraints};
 use yuba_lang::{Diagnostic, Diagnostics};
 
@@ -35,6 +35,11 @@ pub async fn run(shell: &Shell, flags: &Init) -> Ending {
     let (config, mut diagnostics) = session.load(&flags.variables.inputs());
     if diagnostics.has_errors() {
         return Err(diagnostics);
+    }
+    // The provider of a `state_store` comes first, since the state is read through it.
+    if let Some(StoreProvider { source, versions, .. }) = config.backend.provider()?.filter(|_| !shell.is_simulated) {
+        let versions = config.required_providers.get(&source).unwrap_or(&versions);
+        diagnostics.extend(find_real_provider(shell, &shell.plugins()?, &source, versions)?);
     }
     let state = if flags.backend { diagnostics.keep(settle_backend(&session, &config, flags).await) } else { None };
     list_remote_modules(shell, &config);
@@ -73,6 +78,10 @@ async fn find_providers(session: &Session<'_>, config: &Config, state: &State) -
         if !source.is_builtin() {
             needed.entry(source.clone()).or_default();
         }
+    }
+    // It has been found already. A simulation needs no pack for a store, which has a stand-in.
+    if let Some(provider) = config.backend.provider()? {
+        needed.remove(&provider.source);
     }
     let mut problems = Diagnostics::default();
     for (source, versions) in &needed {
@@ -118,7 +127,7 @@ async fn settle_backend(session: &Session<'_>, config: &Config, flags: &Init) ->
         true => Standing { now: Backends::afresh(&own)?, recorded: None },
         false => backends.standing(&own)?,
     };
-    let store = backends.open_settled(&own, &standing.now).await?;
+    let store = backends.open_present(&own, &standing).await?;
     let earlier = if flags.reconfigure { None } else { backends.left_behind(&own, &standing, &*store).await };
     match earlier {
         Some(earlier) if flags.migrates() => {

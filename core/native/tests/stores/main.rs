@@ -19,6 +19,7 @@ mod mirror;
 mod moto;
 mod plugin;
 mod pg;
+mod plugin;
 mod postgres;
 #[expect(dead_code, reason = "the command's tests use the rest")]
 #[path = "../command/project.rs"]

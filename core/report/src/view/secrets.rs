@@ -116,6 +116,8 @@ impl Finder<'_> {
             }
             ["locals", name] if self.secrets.feeders.contains(&Named::Local(name.into())) => true,
             ["output", name, "value"] if self.secrets.feeders.contains(&Named::Output(name.into())) => true,
+            // Only a store knows which of its arguments are credentials.
+            ["terraform", "backend" | "state_store", kind, _] if kind != "local" => true,
             // The suffix is the convention, and serves before any schema is known.
             [.., name] => name.ends_with("_wo") || self.secrets.write_only.contains(name),
             [] => false,
