@@ -7,8 +7,8 @@
 mod check;
 mod crowd;
 mod cut_short;
-mod http;
 mod foreign;
+mod http;
 mod http_server;
 mod https;
 mod kind;
@@ -17,7 +17,6 @@ mod kind;
 mod mirror;
 #[path = "../providers/moto.rs"]
 mod moto;
-mod plugin;
 mod pg;
 mod plugin;
 mod postgres;
