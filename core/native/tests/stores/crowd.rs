@@ -3,6 +3,7 @@
 use crate::kind::Kind;
 use crate::mirror::{instances, take_turn};
 use crate::project::{Project, answer};
+use crate::relay::one_at_a_time;
 
 const RUNS: usize = 20;
 
@@ -17,7 +18,11 @@ resource "terraform_data" "a" {
 
 fn apply_at_once(kind: Kind) {
     let (_turn, home) = (take_turn(), Project::empty());
-    let store = kind.set_up(&home);
+    let mut store = kind.set_up(&home);
+    if kind == Kind::S3 {
+        // Unlike S3, moto checks `If-None-Match` and puts in two steps, so two requests at once can both win.
+        store.reach_through(&one_at_a_time(store.address()));
+    }
     let projects: Vec<_> = (0..RUNS).map(|_| store.initialised(MAIN)).collect();
     let start = |(index, project): (usize, &Project)| {
         let line =

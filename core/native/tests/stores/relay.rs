@@ -1,6 +1,6 @@
-//! A loopback relay in front of a server, which holds up the first large write.
+//! Loopback relays in front of a server: one holds up a large write, and one makes requests queue.
 
-use std::io::{Read, Write};
+use std::io::{self, Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
@@ -97,4 +97,32 @@ fn carry(mut from: TcpStream, mut to: TcpStream, part: Stall, sent: &AtomicUsize
     if !(is_stalled && part == Stall::Answer) {
         to.shutdown(Shutdown::Write).ok();
     }
+}
+
+/// Lets one connection through at a time, to a server that hangs up after each answer. Answers the relay's address.
+pub fn one_at_a_time(server: String) -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = listener.local_addr().unwrap().to_string();
+    let server = Arc::new(Mutex::new(server));
+    std::thread::spawn(move || {
+        for client in listener.incoming().flatten() {
+            let server = server.clone();
+            std::thread::spawn(move || pass_in_turn(client, &server));
+        }
+    });
+    address
+}
+
+fn pass_in_turn(mut client: TcpStream, server: &Mutex<String>) -> io::Result<()> {
+    // A connection that is opened ahead of need keeps nobody waiting.
+    client.peek(&mut [0])?;
+    let turn = server.lock().unwrap();
+    let mut server = TcpStream::connect(&*turn)?;
+    let (mut from, mut to) = (client.try_clone()?, server.try_clone()?);
+    std::thread::spawn(move || {
+        io::copy(&mut from, &mut to).ok();
+        to.shutdown(Shutdown::Write)
+    });
+    io::copy(&mut server, &mut client).ok();
+    client.shutdown(Shutdown::Both)
 }
