@@ -30,12 +30,8 @@ fn initialised(block: &str) -> Project {
 
 /// The names of the checks whose line begins with `verdict`.
 fn checks<'a>(report: &'a str, verdict: &str) -> Vec<&'a str> {
-    let lines = report
-        .lines()
-        .filter_map(|line| line.trim_start().strip_prefix(verdict));
-    lines
-        .map(|line| line.split(':').next().unwrap().trim())
-        .collect()
+    let lines = report.lines().filter_map(|line| line.trim_start().strip_prefix(verdict));
+    lines.map(|line| line.split(':').next().unwrap().trim()).collect()
 }
 
 fn passes_beside_a_real_state(kind: Kind) {
@@ -44,10 +40,7 @@ fn passes_beside_a_real_state(kind: Kind) {
     let project = store.initialised(MAIN);
     project.ok("apply -auto-approve");
     let before = project.ok("state pull");
-    assert_has(
-        &project.ok("store check"),
-        "11 passed, 0 failed, 0 skipped.",
-    );
+    assert_has(&project.ok("store check"), "11 passed, 0 failed, 0 skipped.");
     assert_eq!(project.ok("state pull"), before);
     assert_eq!(project.ok("workspace list"), "* default\n");
     assert_nothing_runs(&project);
@@ -86,20 +79,11 @@ fn passes_on_the_example_installed_as_a_provider() {
           }
         }"#,
     );
-    let package = project
-        .path("mirror/example.com/acme/files/1.0.0")
-        .join(time_package().file_name().unwrap());
+    let package = project.path("mirror/example.com/acme/files/1.0.0").join(time_package().file_name().unwrap());
     fs::create_dir_all(&package).unwrap();
-    symlink(
-        example_program(),
-        package.join("terraform-provider-files_v1.0.0"),
-    )
-    .unwrap();
+    symlink(example_program(), package.join("terraform-provider-files_v1.0.0")).unwrap();
     project.ok("init -plugin-dir=mirror");
-    assert_has(
-        &project.ok("store check"),
-        "11 passed, 0 failed, 0 skipped.",
-    );
+    assert_has(&project.ok("store check"), "11 passed, 0 failed, 0 skipped.");
     assert_eq!(project.names("states"), [""; 0]);
 }
 
@@ -107,19 +91,13 @@ fn passes_on_the_example_installed_as_a_provider() {
 fn leaves_a_local_folder_as_it_was() {
     let project = Project::new(MAIN);
     let before = project.names("");
-    assert_has(
-        &project.ok("store check"),
-        "Both clients are in this process",
-    );
+    assert_has(&project.ok("store check"), "Both clients are in this process");
     assert_eq!(project.names(""), before);
 }
 
 #[test]
 fn is_an_error_in_a_simulation() {
-    Project::new(MAIN).fails(
-        "store check -simulate",
-        "Cannot check a store in a simulation",
-    );
+    Project::new(MAIN).fails("store check -simulate", "Cannot check a store in a simulation");
 }
 
 /// A project whose state would be at `PATH`.
@@ -139,25 +117,12 @@ fn assert_is_clean(server: &HttpServer) {
 fn passes_on_http_and_says_what_it_skips() {
     let (server, project) = http();
     let report = project.ok("store check");
-    assert_eq!(
-        checks(&report, "skipped"),
-        ["separate workspaces", "listing"]
-    );
+    assert_eq!(checks(&report, "skipped"), ["separate workspaces", "listing"]);
     assert_has(&report, "listing: this store has no workspaces");
     assert_has(&report, "9 passed, 0 failed, 2 skipped.");
     let is_large = |request: &&Request| request.body.len() >= 50_000_000;
-    let large = server
-        .contents()
-        .requests
-        .iter()
-        .find(is_large)
-        .unwrap()
-        .body
-        .clone();
-    assert_eq!(
-        serde_json::from_slice::<serde_json::Value>(&large).unwrap()["version"],
-        4
-    );
+    let large = server.contents().requests.iter().find(is_large).unwrap().body.clone();
+    assert_eq!(serde_json::from_slice::<serde_json::Value>(&large).unwrap()["version"], 4);
     assert_is_clean(&server);
 }
 
@@ -167,33 +132,16 @@ fn refuses_an_http_address_that_holds_a_state() {
     project.ok("apply -auto-approve");
     server.contents().requests.clear();
     project.fails("store check", "scratch state");
-    assert!(
-        server
-            .contents()
-            .requests
-            .iter()
-            .all(|request| request.method == "GET")
-    );
+    assert!(server.contents().requests.iter().all(|request| request.method == "GET"));
 }
 
 #[test]
 fn writes_nothing_to_an_http_address_that_a_first_apply_has_locked() {
     let (server, project) = http();
-    server.contents().locks.insert(
-        PATH.into(),
-        serde_json::json!({"ID": "theirs", "Who": "ada"}),
-    );
-    assert_eq!(
-        checks(&project.run("store check").exits(1).stdout, "FAILED"),
-        ["lock contention"]
-    );
+    server.contents().locks.insert(PATH.into(), serde_json::json!({"ID": "theirs", "Who": "ada"}));
+    assert_eq!(checks(&project.run("store check").exits(1).stdout, "FAILED"), ["lock contention"]);
     let contents = server.contents();
-    assert!(
-        contents
-            .requests
-            .iter()
-            .all(|request| ["GET", "LOCK"].contains(&request.method.as_str()))
-    );
+    assert!(contents.requests.iter().all(|request| ["GET", "LOCK"].contains(&request.method.as_str())));
 }
 
 #[test]
@@ -206,24 +154,15 @@ fn spares_a_real_state_that_arrives_at_the_http_address_meanwhile() {
         }
         None
     });
-    assert_has(
-        &project.run("store check").exits(1).stdout,
-        "a state that the check did not write",
-    );
+    assert_has(&project.run("store check").exits(1).stdout, "a state that the check did not write");
     let contents = server.contents();
-    assert_eq!(
-        (&contents.states[PATH][..], contents.locks.len()),
-        (REAL, 0)
-    );
+    assert_eq!((&contents.states[PATH][..], contents.locks.len()), (REAL, 0));
 }
 
 #[test]
 fn fails_on_http_without_a_lock_address() {
     let server = HttpServer::start(&Project::empty());
-    let project = initialised(&backend_block(
-        "http",
-        &format!("address = {:?}", server.url(PATH)),
-    ));
+    let project = initialised(&backend_block("http", &format!("address = {:?}", server.url(PATH))));
     let report = project.run("store check").exits(1).stdout;
     assert_eq!(checks(&report, "FAILED"), ["lock contention"]);
     assert_has(&report, "Is locking turned on");
@@ -233,16 +172,8 @@ fn fails_on_http_without_a_lock_address() {
 #[test]
 fn names_the_check_that_a_broken_server_fails() {
     for (fault, check, reason) in [
-        (
-            Fault::IgnoresLocks,
-            "lock contention",
-            "another client got the lock",
-        ),
-        (
-            Fault::TruncatesLargeStates,
-            "50 MB state",
-            "but 1048576 came back",
-        ),
+        (Fault::IgnoresLocks, "lock contention", "another client got the lock"),
+        (Fault::TruncatesLargeStates, "50 MB state", "but 1048576 came back"),
     ] {
         let (server, project) = http();
         server.break_with(fault);
@@ -257,12 +188,8 @@ fn names_the_check_that_a_broken_server_fails() {
 fn names_the_check_that_a_subtly_broken_server_fails() {
     type Script = fn(&Request, &mut Contents) -> Option<Reply>;
     let keeps_the_old_tail: Script = |request, contents| {
-        let old = contents
-            .states
-            .get_mut(PATH)
-            .filter(|_| request.method == "POST")?;
-        old.get_mut(..request.body.len())?
-            .copy_from_slice(&request.body);
+        let old = contents.states.get_mut(PATH).filter(|_| request.method == "POST")?;
+        old.get_mut(..request.body.len())?.copy_from_slice(&request.body);
         Some(Reply::new(200, ""))
     };
     let unlocks_on_a_write: Script = |request, contents| {
@@ -271,10 +198,7 @@ fn names_the_check_that_a_subtly_broken_server_fails() {
     };
     // Without the holder in the refusal, only the server can tell a wrong id.
     let takes_any_id: Script = |request, contents| match request.method.as_str() {
-        "LOCK" => contents
-            .locks
-            .contains_key(PATH)
-            .then(|| Reply::new(423, "")),
+        "LOCK" => contents.locks.contains_key(PATH).then(|| Reply::new(423, "")),
         "UNLOCK" => contents.locks.remove(PATH).map(|_| Reply::new(200, "")),
         _ => None,
     };
@@ -285,10 +209,7 @@ fn names_the_check_that_a_subtly_broken_server_fails() {
     ] {
         let (server, project) = http();
         server.script(script);
-        assert_eq!(
-            checks(&project.run("store check").exits(1).stdout, "FAILED"),
-            [check]
-        );
+        assert_eq!(checks(&project.run("store check").exits(1).stdout, "FAILED"), [check]);
         assert_is_clean(&server);
     }
 }
@@ -306,6 +227,16 @@ fn says_what_it_could_not_remove() {
     assert_has(&ran.stderr, "The scratch state is left behind");
     // What is left is a small state that manages nothing.
     assert_eq!(project.ok("state list"), "");
+}
+
+#[test]
+fn claims_no_leftover_in_a_store_that_took_no_write() {
+    let (server, project) = http();
+    server.script(|request, _| ["POST", "DELETE"].contains(&request.method.as_str()).then(|| Reply::new(403, "")));
+    let ran = project.run("store check").exits(1);
+    assert_eq!(checks(&ran.stdout, "FAILED"), ["round trip", "50 MB state", "shorter state", "deletion"]);
+    assert_eq!(ran.stderr, "");
+    assert_is_clean(&server);
 }
 
 #[test]
@@ -330,35 +261,15 @@ fn cleans_up_after_ctrl_c() {
 #[test]
 fn fails_on_a_plugin_whose_processes_share_nothing() {
     let project = isolated(MAIN);
-    let script = format!(
-        "#!/bin/sh\nmkdir own-$$ && cd own-$$ && exec '{}'\n",
-        example_program().display()
-    );
+    let script = format!("#!/bin/sh\nmkdir own-$$ && cd own-$$ && exec '{}'\n", example_program().display());
     project.write("bin/yuba-store-apart", script);
-    fs::set_permissions(
-        project.path("bin/yuba-store-apart"),
-        Permissions::from_mode(0o755),
-    )
-    .unwrap();
+    fs::set_permissions(project.path("bin/yuba-store-apart"), Permissions::from_mode(0o755)).unwrap();
     project.write("backend.tf", backend_block("apart", r#"path = "states""#));
-    let path = format!(
-        "{}:{}",
-        project.path("bin").display(),
-        std::env::var("PATH").unwrap()
-    );
+    let path = format!("{}:{}", project.path("bin").display(), std::env::var("PATH").unwrap());
     let project = project.with("PATH", &path);
     project.ok("init");
     let report = project.run("store check").exits(1).stdout;
-    assert_eq!(
-        checks(&report, "FAILED"),
-        [
-            "lock contention",
-            "round trip",
-            "50 MB state",
-            "shorter state",
-            "listing"
-        ]
-    );
+    assert_eq!(checks(&report, "FAILED"), ["lock contention", "round trip", "50 MB state", "shorter state", "listing"]);
 }
 
 #[test]
@@ -367,9 +278,6 @@ fn the_example_keeps_an_odd_name_within_its_folder() {
     let project = initialised(&backend_block("folder", r#"path = "states""#));
     project.ok("workspace new A.b:c");
     project.write("states/..%2Fstray.tfstate", "");
-    assert_eq!(
-        project.names("states"),
-        ["%41%2Eb%3Ac.tfstate", "..%2Fstray.tfstate"]
-    );
+    assert_eq!(project.names("states"), ["%41%2Eb%3Ac.tfstate", "..%2Fstray.tfstate"]);
     assert_eq!(project.ok("workspace list"), "  default\n* A.b:c\n");
 }

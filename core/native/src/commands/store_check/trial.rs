@@ -147,6 +147,7 @@ impl Trial {
         if self.may_have_state
             && let Err(Fault(reason)) = self.delete(holder).await
             && self.delete(other).await.is_err()
+            && self.may_have_state
             && !self.is_off_limits
         {
             let error = Diagnostic::error("The scratch state is left behind").detail(format!("{place}: {reason}"));
