@@ -7,6 +7,7 @@ mod record;
 mod settled;
 pub mod succession;
 
+use std::path::Path;
 use std::rc::Rc;
 
 use async_trait::async_trait;
@@ -14,6 +15,7 @@ use yuba_engine::{Backend, OwnBackend, StateStore, Statefile, Stores};
 use yuba_lang::{Diagnostic, Diagnostics, Folder};
 
 use crate::disk;
+use crate::machine::setting;
 use crate::store::{DEFAULT_WORKSPACE, DiskStores};
 use record::Records;
 
@@ -48,12 +50,12 @@ impl Backends {
     pub fn standing(&self, own: &OwnBackend) -> Result<Standing, Diagnostics> {
         let written = Backends::afresh(own);
         let hint = Settled { given: Default::default(), ..written.clone().unwrap_or_default() };
-        let recorded = self.records(own).read(&hint)?;
+        let read = |records: Records| if has_own_record(own) { records.read(&hint) } else { Ok(None) };
+        let (recorded, mut inherited) = read(self.records(own))?.map(|it| (it.holding_state, it.latest)).unzip();
         // A simulation names its statefiles after the real arguments until it has a record of its own.
-        let inherited = match &recorded {
-            None if self.is_simulated() => Records::real(&own.home.path).read(&hint)?,
-            _ => recorded.clone(),
-        };
+        if recorded.is_none() && self.is_simulated() {
+            inherited = read(Records::real(&own.home.path))?.map(|real| real.latest);
+        }
         let now = match (written, inherited) {
             (Ok(written), Some(earlier)) if own.given.is_empty() => written.inheriting(&earlier),
             (Err(_), Some(earlier)) => earlier,
@@ -128,6 +130,12 @@ impl Backends {
     }
 }
 
+/// An absolute TF_DATA_DIR belongs to the folder where the command runs, not to each unit below it.
+fn has_own_record(own: &OwnBackend) -> bool {
+    let is_shared = setting("TF_DATA_DIR").is_some_and(|path| Path::new(&path).is_absolute());
+    !is_shared || std::env::current_dir().is_ok_and(|current| current == Path::new(&own.home.path))
+}
+
 /// In a workspace that `new` keeps elsewhere. What cannot be read may well be a state.
 async fn holds_state(old: &Rc<dyn StateStore>, new: &dyn StateStore) -> bool {
     let Ok(names) = old.list().await else { return true };
@@ -158,10 +166,10 @@ impl Stores for Backends {
         }
     }
 
-    /// A folder that takes no record is used as it was before: unguarded.
+    /// A folder that takes no record still works, unguarded.
     fn remember(&self, own: &OwnBackend) {
         let Ok(Standing { now, recorded }) = self.standing(own) else { return };
-        if !self.is_simulated() && recorded.as_ref() != Some(&now) {
+        if !self.is_simulated() && has_own_record(own) && recorded.as_ref() != Some(&now) {
             self.record(own, &now).ok();
         }
     }

@@ -9,7 +9,7 @@ use yuba_value::Str;
 use super::opentofu::{OpenTofuBackend, OpenTofuRecord};
 use super::settled::{Arguments, Settled};
 use crate::data_folder::{DataFolder, read_record, write_record};
-use crate::simulation;
+use crate::{disk, simulation};
 
 const FILE_NAME: &str = "yuba-backend.json";
 const OPENTOFU_FILE_NAME: &str = "terraform.tfstate";
@@ -33,6 +33,17 @@ struct Given {
     config: Arguments,
 }
 
+pub struct Recorded {
+    pub latest: Settled,
+    pub holding_state: Settled,
+}
+
+impl From<Settled> for Recorded {
+    fn from(latest: Settled) -> Recorded {
+        Recorded { holding_state: latest.clone(), latest }
+    }
+}
+
 pub struct Records {
     own: PathBuf,
     opentofu: Option<PathBuf>,
@@ -49,25 +60,31 @@ impl Records {
     }
 
     /// `written` is the block as it is now, for records that do not say what it was.
-    pub fn read(&self, written: &Settled) -> Result<Option<Settled>, Diagnostic> {
+    pub fn read(&self, written: &Settled) -> Result<Option<Recorded>, Diagnostic> {
         let (record, theirs) = (read_record::<Record>(&self.own)?, self.opentofu()?);
         if record.version > VERSION {
             return Err(Diagnostic::error("Cannot read what `init` recorded")
-                .detail(format!("{} is in a format that this Yuba does not know.", crate::disk::shown(&self.own)))
+                .detail(format!("{} is in a format that this Yuba does not know.", disk::shown(&self.own)))
                 .help("Use a newer Yuba, or run `yuba init -reconfigure`."));
         }
-        let is_superseded =
-            record.version > 0 && theirs.is_some() && theirs.as_ref().map(OpenTofuBackend::digest) != record.opentofu;
+        let has_tofu_settled = self.opentofu.as_deref().is_some_and(Path::exists)
+            && theirs.as_ref().map(OpenTofuBackend::digest) != record.opentofu;
         let theirs = theirs.map(|theirs| theirs.settled(written));
-        let Some(Given { kind, config }) = record.backend.filter(|_| !is_superseded) else { return Ok(theirs) };
-        if record.version > 0 {
-            return Ok(Some(Settled { kind, block: record.block, given: config }));
+        let Some(Given { kind, config }) = record.backend else { return Ok(theirs.map(Recorded::from)) };
+        if record.version == 0 {
+            // It only added to whatever the block and OpenTofu's record said.
+            let block = if kind == written.kind { written.clone() } else { Settled { kind, ..Settled::default() } };
+            let mut settled = theirs.iter().fold(block, Settled::inheriting);
+            settled.given.extend(config);
+            return Ok(Some(settled.into()));
         }
-        // It only added to whatever the block and OpenTofu's record said.
-        let mut settled = if kind == written.kind { written.clone() } else { Settled { kind, ..Settled::default() } };
-        settled = theirs.iter().fold(settled, Settled::inheriting);
-        settled.given.extend(config);
-        Ok(Some(settled))
+        let ours = Settled { kind, block: record.block, given: config };
+        Ok(match theirs {
+            _ if !has_tofu_settled => Some(ours.into()),
+            // The first `tofu init` knew nothing of Yuba's backend, so it brought no state along.
+            Some(latest) if record.opentofu.is_none() => Some(Recorded { latest, holding_state: ours }),
+            theirs => theirs.map(Recorded::from),
+        })
     }
 
     /// What `tofu` would use here, if it has been initialised.

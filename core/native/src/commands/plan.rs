@@ -36,7 +36,7 @@ pub async fn run(shell: &Shell, flags: &grammar::Plan) -> Ending {
     let store = session.store_of(&own).await?;
     let mut plan = session.locked(&own, store.clone(), &session.context.workspace, "OperationTypePlan", work).await?;
     if flags.result.out.is_some() {
-        saved_backend::note(session, &mut plan, &config, &*store)?;
+        saved_backend::note(session, &mut plan, &config, &*store).await?;
     }
     run.keep_imports(&flags.result)?;
     let (is_checked, apply_with) = (flags.running.policy_command.is_some(), Some("apply"));

@@ -10,7 +10,12 @@ use crate::backend::Backends;
 use crate::session::Session;
 
 /// Makes `plan`, which was made against `store`, ready to be saved.
-pub fn note(session: &Session, plan: &mut Plan, config: &Config, store: &dyn StateStore) -> Result<(), Diagnostics> {
+pub async fn note(
+    session: &Session<'_>,
+    plan: &mut Plan,
+    config: &Config,
+    store: &dyn StateStore,
+) -> Result<(), Diagnostics> {
     let own = session.own_backend(config);
     if session.statefile_for(&own).is_some() {
         return Ok(());
@@ -24,7 +29,20 @@ pub fn note(session: &Session, plan: &mut Plan, config: &Config, store: &dyn Sta
     let arguments = backend.config.entries().unwrap_or_default().iter();
     let texts = arguments.filter_map(|(name, value)| Some((name.clone(), value.as_str()?.clone())));
     plan.backend_arguments = (backend.kind == "local" && !backend.has_provider()).then(|| texts.collect());
+    let sensitive = session.stores.sensitive_arguments(own.folder_for(&backend), &backend).await?;
+    session.shell.terminal.report(&Vec::from_iter(sensitive.iter().filter_map(|name| exposed(plan, config, name))));
     Ok(())
+}
+
+/// Warns of a credential in a variable that the plan needs for something else too.
+fn exposed(plan: &Plan, config: &Config, argument: &str) -> Option<Diagnostic> {
+    let credential =
+        config.backend.config.get(argument).filter(|value| value.as_str().is_some_and(|it| !it.is_empty()))?;
+    let (name, _) = plan.variables.iter().find(|(_, value)| value.value() == *credential)?;
+    let warning = Diagnostic::warning("The saved plan holds a credential")
+        .detail(format!("The backend's `{argument}` is the value of `var.{name}`, which the plan needs."))
+        .help("Give the backend a variable of its own with no default, or use `init -backend-config`.");
+    Some(warning)
 }
 
 /// The folder's store, if that is the one that `plan` was made against. `config` is the plan's.

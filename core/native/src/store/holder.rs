@@ -1,63 +1,37 @@
-//! Who holds a lock, in OpenTofu's JSON.
+//! Who holds a built-in store's lock, and how a message says so.
 
-use serde::Serialize;
+use serde_json::{Map, Value};
 use yuba_engine::OPENTOFU_VERSION;
 use yuba_lang::eval::Machine;
 use yuba_lang::functions::format_rfc3339;
+use yuba_store::Holder;
 
 use crate::machine::{Computer, setting};
 
 /// The most characters of another program's text that a message repeats.
 const SHOWN_LENGTH: usize = 200;
 
-#[derive(Serialize)]
-#[serde(rename_all = "PascalCase")]
-pub struct Holder {
-    #[serde(rename = "ID")]
-    pub id: String,
-    operation: String,
-    info: String,
-    who: String,
-    version: String,
-    created: String,
-    path: String,
+/// This process, under a new lock id.
+pub fn this_run(operation: &str, place: &str) -> Holder {
+    let mut random = [0; 16];
+    Computer.fill_random(&mut random);
+    let user = setting("USER").unwrap_or_else(|| rustix::process::getuid().as_raw().to_string());
+    Holder {
+        id: uuid::Builder::from_random_bytes(random).into_uuid().to_string(),
+        operation: operation.into(),
+        info: format!("yuba {}", env!("CARGO_PKG_VERSION")),
+        who: format!("{user}@{}", rustix::system::uname().nodename().to_string_lossy()),
+        version: OPENTOFU_VERSION.into(),
+        created: format_rfc3339(Computer.now()),
+        path: place.into(),
+    }
 }
 
-impl Holder {
-    /// This process, under a new lock id.
-    pub fn new(operation: &str, place: &str) -> Holder {
-        let mut random = [0; 16];
-        Computer.fill_random(&mut random);
-        let user = setting("USER").unwrap_or_else(|| rustix::process::getuid().as_raw().to_string());
-        Holder {
-            id: uuid::Builder::from_random_bytes(random).into_uuid().to_string(),
-            operation: operation.into(),
-            info: format!("yuba {}", env!("CARGO_PKG_VERSION")),
-            who: format!("{user}@{}", rustix::system::uname().nodename().to_string_lossy()),
-            version: OPENTOFU_VERSION.into(),
-            created: format_rfc3339(Computer.now()),
-            path: place.into(),
-        }
-    }
-
-    /// Only the id must be there: servers leave out other fields, or send null.
-    pub fn from_json(bytes: &[u8]) -> Option<Holder> {
-        let json: serde_json::Value = serde_json::from_slice(bytes).ok()?;
-        let field = |name: &str| json.get(name).and_then(|value| value.as_str()).unwrap_or_default().to_owned();
-        Some(Holder {
-            id: Some(field("ID")).filter(|id| !id.is_empty())?,
-            operation: field("Operation"),
-            info: field("Info"),
-            who: field("Who"),
-            version: field("Version"),
-            created: field("Created"),
-            path: field("Path"),
-        })
-    }
-
-    pub fn to_json(&self) -> Vec<u8> {
-        serde_json::to_vec(self).unwrap_or_default()
-    }
+/// A server may send null for what it did not keep, as OpenTofu allows.
+pub fn read(bytes: &[u8]) -> Option<Holder> {
+    let mut fields: Map<String, Value> = serde_json::from_slice(bytes).ok()?;
+    fields.retain(|_, value| value.is_string());
+    Holder::from_json(&serde_json::to_vec(&fields).ok()?)
 }
 
 /// A sentence on who holds `place`.

@@ -11,7 +11,7 @@ use async_trait::async_trait;
 use yuba_engine::{Backend, StateStore};
 use yuba_lang::{Diagnostic, Folder};
 
-use super::holder::{self, Holder};
+use super::holder;
 use super::lock::{self, LockedFile};
 use super::{DEFAULT_WORKSPACE, LOCKED, check_workspace_name};
 use crate::disk;
@@ -132,7 +132,7 @@ fn take_lock(path: &Path) -> Result<Rc<LockedFile>, Diagnostic> {
             .help("Where nothing else can use this state, `-lock=false` goes on without the lock.")
     })?;
     taken.ok_or_else(|| {
-        let holder = fs::read(description_of(path)).ok().and_then(|bytes| Holder::from_json(&bytes));
+        let holder = fs::read(description_of(path)).ok().and_then(|bytes| holder::read(&bytes));
         Diagnostic::error(LOCKED)
             .detail(holder::describe(holder.as_ref(), &shown))
             .help("The lock ends with the process that holds it. `-lock-timeout=1m` waits for that.")
@@ -177,7 +177,7 @@ impl StateStore for LocalStore {
     async fn lock(&self, workspace: &str, operation: &str) -> Result<String, Diagnostic> {
         let path = self.path(workspace)?;
         let lock = Lock { _file: take_lock(&path)?, description: description_of(&path) };
-        let holder = Holder::new(operation, &disk::shown(&path));
+        let holder = holder::this_run(operation, &disk::shown(&path));
         // The lock holds without its description, so a full disk need not stop a plan.
         fs::write(&lock.description, holder.to_json()).ok();
         self.locks.borrow_mut().insert(holder.id.clone(), lock);

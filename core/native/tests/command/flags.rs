@@ -69,9 +69,9 @@ fn a_bad_command_line_exits_with_1_and_names_the_cause() {
         ("plan -replace=data.a.b", "not a managed resource"),
         ("plan -proposals=ignore-drif", "Did you mean `ignore-drift`?"),
         ("import a.b id", "OpenTofu's `import`"),
-        ("state push file", "OpenTofu's `state push`"),
+        ("state replace-provider a b", "OpenTofu's `state replace-provider`"),
         ("plan -generate-config-out=x.tf", "OpenTofu's `-generate-config-out`"),
-        ("init -migrate-state", "OpenTofu's `-migrate-state`"),
+        ("init -from-module=x", "OpenTofu's `-from-module`"),
     ] {
         project.fails(line, cause);
     }

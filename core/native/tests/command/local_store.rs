@@ -181,7 +181,8 @@ fn the_state_goes_where_it_is_told() {
     project.ok("apply -auto-approve");
     project.write("settings", "path = \"init.tfstate\"");
     project.fails("init -backend-config=paht=x", "Did you mean `path`?");
-    project.ok("init -backend-config=settings");
+    project.fails("init -backend-config=settings", "The backend has changed");
+    project.ok("init -reconfigure -backend-config=settings");
     project.ok("apply -auto-approve");
     let statefiles: Vec<_> = project.names("").into_iter().filter(|name| name.contains("tfstate")).collect();
     assert_eq!(statefiles, ["flag.tfstate", "init.tfstate", "tofu.tfstate"]);

@@ -131,9 +131,9 @@ fn an_empty_folder_is_destroyed_only_on_request() {
 
 #[test]
 fn what_cannot_run_is_named() {
-    let project = Project::new("terraform {\n  backend \"s3\" { bucket = \"b\" }\n}\n");
-    project.fails("init", "`s3` backend");
-    project.fails("plan", "`s3` backend");
+    let project = Project::new("terraform {\n  backend \"gcs\" { bucket = \"b\" }\n}\n");
+    project.fails("init", "yuba-store-gcs");
+    project.fails("plan", "yuba-store-gcs");
     project.ok("init -backend=false");
     project.ok("validate");
     let project = Project::new("resource \"absent_thing\" \"a\" {}");

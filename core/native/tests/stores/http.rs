@@ -1,9 +1,11 @@
 //! The built-in `http` store: what it sends, and what it makes of each answer.
 
+use std::collections::BTreeSet;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
-use crate::http_server::{Reply, Request};
+use crate::http_server::{Reply, Request, md5_of};
 use crate::kind::{PROMPT, backend_block, tofu};
 use crate::mirror::isolated;
 use crate::project::{GREETING, Project, answer, assert_has};
@@ -58,10 +60,10 @@ fn requests_are_those_of_tofu() {
             let mut query: Vec<_> = request.query.split('&').map(|pair| pair.replace(&id, "the-id")).collect();
             query.sort();
             let body = serde_json::from_slice::<serde_json::Map<_, _>>(&request.body).unwrap_or_default();
-            let fields: std::collections::BTreeSet<_> = body.keys().filter(|_| request.method != "PUT").collect();
+            let fields: BTreeSet<_> = body.keys().filter(|_| request.method != "PUT").collect();
             format!("{} {} {query:?} {headers:?} {fields:?}", request.method, request.path)
         };
-        server.contents().requests.iter().map(describe).collect::<std::collections::BTreeSet<_>>()
+        server.contents().requests.iter().map(describe).collect::<BTreeSet<_>>()
     };
     let ((our_server, ours), (their_server, theirs)) = (set_up(arguments), set_up(arguments));
     ours.ok("apply -auto-approve");
@@ -124,7 +126,7 @@ fn a_state_that_fails_its_checksum_is_not_used() {
     project.ok("apply -auto-approve");
     server.script(|request, contents| {
         let reply = Reply::new(200, contents.states["/state"].clone());
-        (request.method == "GET").then(|| reply.header("Content-MD5", &crate::http_server::md5_of(b"another")))
+        (request.method == "GET").then(|| reply.header("Content-MD5", &md5_of(b"another")))
     });
     project.fails("plan", "does not match its Content-MD5");
     assert!(server.contents().locks.is_empty());

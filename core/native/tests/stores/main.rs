@@ -5,13 +5,17 @@
 #![expect(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "a helper that fails should fail its test")]
 
 mod check;
+mod commands;
+mod credentials;
 mod crowd;
 mod cut_short;
 mod foreign;
 mod http;
 mod http_server;
 mod https;
+mod init;
 mod kind;
+mod migrate;
 #[expect(dead_code, reason = "the providers' tests use the rest")]
 #[path = "../providers/mirror.rs"]
 mod mirror;
@@ -24,6 +28,9 @@ mod postgres;
 #[path = "../command/project.rs"]
 mod project;
 mod relay;
+mod rescue;
+mod s3;
+mod stacks;
 mod turns;
 
 mod servers {

@@ -15,6 +15,7 @@ use yuba_lang::Diagnostic;
 use super::arguments::Arguments;
 use super::discretion::{Login, Secrets};
 use super::tls;
+use crate::store::holder::excerpt;
 
 const CONTENT_MD5: &str = "content-md5";
 const CONNECT_WITHIN: Duration = Duration::from_secs(30);
@@ -175,7 +176,7 @@ impl Client {
         use ureq::Error::{BadUri, ConnectionFailed, HostNotFound, Http, Io, Protocol, Timeout};
         let (cause, is_passing) = match error {
             Io(error) if error.get_ref().is_some_and(|inner| inner.is::<rustls::Error>()) => {
-                (format!("TLS failed: {}", crate::store::holder::excerpt(&error.to_string())), false)
+                (format!("TLS failed: {}", excerpt(&error.to_string())), false)
             }
             Io(error) => (error.to_string(), true),
             Timeout(_) => ("the server did not answer in time".into(), true),

@@ -14,8 +14,9 @@ use http::{Method, StatusCode};
 use url::Url;
 use yuba_engine::{Backend, StateStore};
 use yuba_lang::Diagnostic;
+use yuba_store::Holder;
 
-use super::holder::{self, Holder, excerpt};
+use super::holder::{self, excerpt};
 use super::{DEFAULT_WORKSPACE, LOCKED};
 use arguments::{Arguments, invalid};
 use client::{Answer, Client, Failure};
@@ -87,7 +88,7 @@ impl HttpStore {
     }
 
     fn refused(&self, verb: &str, url: &Url, answer: &Answer) -> Diagnostic {
-        if let Some(holder) = Holder::from_json(&answer.body).filter(|_| says_locked(answer)) {
+        if let Some(holder) = holder::read(&answer.body).filter(|_| says_locked(answer)) {
             return self.held_by_another(verb, &holder);
         }
         let error = cannot(verb, url, &self.client.describe(answer));
@@ -117,7 +118,7 @@ impl HttpStore {
             let error = self.refused("lock", &route.url, &answer);
             return Err(if answer.is_passing() { may_be_left(error) } else { error });
         }
-        Ok(match Holder::from_json(&answer.body) {
+        Ok(match holder::read(&answer.body) {
             Some(holder) if holder.id != ours.id => Attempt::Refused(Some(holder)),
             // The first attempt took the lock, and its answer was lost.
             Some(_) if answer.was_retried => Attempt::Taken,
@@ -128,7 +129,7 @@ impl HttpStore {
     async fn release(&self, route: &Route, holder: &Holder) -> Result<(), Diagnostic> {
         let answer = self.ask("unlock", route.clone(), holder.to_json()).await?;
         // After an attempt whose answer was lost, the next run may hold the lock already.
-        let has_moved_on = || Holder::from_json(&answer.body).is_some_and(|now| now.id != holder.id);
+        let has_moved_on = || holder::read(&answer.body).is_some_and(|now| now.id != holder.id);
         match answer.status {
             StatusCode::OK | StatusCode::NO_CONTENT => Ok(()),
             _ if answer.was_retried && says_locked(&answer) && has_moved_on() => Ok(()),
@@ -142,7 +143,7 @@ impl HttpStore {
         let Some(unlock) = &self.unlock else {
             return Err(invalid("unlock_address", "is missing, so there is no way to end a lock"));
         };
-        let mut asker = Holder::new("force-unlock", &self.place);
+        let mut asker = holder::this_run("force-unlock", &self.place);
         if let Some(lock) = &self.lock {
             match self.take(lock, &asker).await? {
                 Attempt::Taken => {
@@ -232,7 +233,7 @@ impl StateStore for HttpStore {
         if let Some(fault) = &self.lock_fault {
             return Err(fault.clone());
         }
-        let ours = Holder::new(operation, &self.place);
+        let ours = holder::this_run(operation, &self.place);
         if let Some(route) = &self.lock
             && let Attempt::Refused(holder) = self.take(route, &ours).await?
         {
