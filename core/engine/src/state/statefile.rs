@@ -87,6 +87,6 @@ impl Statefile {
         let cause = if found.0 == last.lineage { "a newer version of it" } else { "another state" };
         Err(Diagnostic::error(CHANGED)
             .detail(format!("{} now holds {cause}, which was left as it is.", self.place()))
-            .help("Keep locking on, so that runs take turns."))
+            .help("Runs take turns only while locking is on, and nobody forces the lock of one that is still going."))
     }
 }

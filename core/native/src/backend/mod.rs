@@ -124,9 +124,9 @@ impl Backends {
 
     /// Whether `tofu`, going by its own record, would use another place than `store`.
     pub async fn leaves_opentofu_behind(&self, own: &OwnBackend, now: &Settled, store: &dyn StateStore) -> bool {
-        let Some(theirs) = self.records(own).of_opentofu(now) else { return false };
-        let standing = Standing { now: now.clone(), recorded: Some(theirs) };
-        self.left_behind(own, &standing, store).await.is_some()
+        // With no record of its own, OpenTofu starts from a `terraform.tfstate` that is left over.
+        let standing = Standing { now: now.clone(), recorded: self.records(own).of_opentofu(now) };
+        !self.is_simulated() && self.left_behind(own, &standing, store).await.is_some()
     }
 }
 

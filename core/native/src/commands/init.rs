@@ -148,7 +148,9 @@ async fn settle_backend(session: &Session<'_>, config: &Config, flags: &Init) ->
     terminal.say(&format!("State: {}", statefile.place()));
     if backends.leaves_opentofu_behind(&own, &standing.now, &*store).await {
         terminal.report(&[Diagnostic::warning("OpenTofu still has the earlier backend")
-            .detail("It keeps a record of its own, which Yuba does not write.")
+            .detail(
+                "Yuba does not write its record, so a plain `tofu init` offers to copy the old state over the new one.",
+            )
             .help("Before using `tofu` here, run `tofu init -reconfigure` with the same `-backend-config`.")]);
     }
     Ok(statefile.state())

@@ -65,9 +65,9 @@ async fn successor(
     };
     if let Succession::Conflict(cause) = succession(&stored, &state) {
         if !is_forced && !stored.is_empty() {
-            return Err(Diagnostic::error("Cannot push the state")
-                .detail(format!("{place} holds {cause}."))
-                .help("`-force` replaces it. Keep a copy from `yuba state pull` first."));
+            return Err(Diagnostic::error("Cannot push the state").detail(format!("{place} holds {cause}.")).help(
+                "`-force` replaces it, and loses whatever only it records. Keep a copy from `yuba state pull` first.",
+            ));
         }
         // A serial is never used twice, or a plan made from the replaced state would pass for fresh.
         if stored.lineage == state.lineage {

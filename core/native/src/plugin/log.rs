@@ -24,7 +24,8 @@ impl Log {
     /// The last lines, indented. The line that says why Go panicked is kept too, though a long trace follows it.
     pub fn ending(&self, secrets: &Secrets) -> String {
         let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let text = secrets.blank(&String::from_utf8_lossy(kept.make_contiguous()));
+        // Two streams meet here, so padding from one could push the other's words off the end of a line.
+        let text = secrets.blank(&String::from_utf8_lossy(kept.make_contiguous()).replace('\0', ""));
         let lines: Vec<&str> = text.lines().filter(|line| !line.trim().is_empty()).collect();
         let (earlier, last) = lines.split_at(lines.len().saturating_sub(SHOWN_LINES));
         let cause = earlier.iter().rfind(|line| line.starts_with("panic: ") || line.starts_with("fatal error: "));

@@ -10,7 +10,7 @@ use yuba_engine::StateStore;
 use yuba_lang::Diagnostic;
 use yuba_lang::eval::Machine;
 
-use super::LOCKED;
+use super::{DEFAULT_WORKSPACE, LOCKED};
 use crate::machine::Computer;
 use crate::terminal::Terminal;
 
@@ -57,6 +57,16 @@ fn jittered(longest: Duration) -> Duration {
     longest.mul_f32(0.1 + 0.9 * f32::from(random[0]) / 255.0)
 }
 
+/// A store's advice does not know that the workspace may be another than the selected one.
+fn for_workspace(workspace: &str, error: Diagnostic) -> Diagnostic {
+    if workspace == DEFAULT_WORKSPACE {
+        return error;
+    }
+    let command = format!("`TF_WORKSPACE={} yuba force-unlock", shlex::try_quote(workspace).unwrap_or_default());
+    let [detail, help] = [&error.detail, &error.help].map(|text| text.replace("`yuba force-unlock", &command));
+    error.detail(detail).help(help)
+}
+
 #[async_trait(?Send)]
 impl StateStore for PatientStore {
     fn place(&self, workspace: &str) -> String {
@@ -78,7 +88,7 @@ impl StateStore for PatientStore {
             let may_wait = started.elapsed() < patience && !self.is_interrupted();
             match self.store.lock(workspace, operation).await {
                 Err(refusal) if refusal.summary == LOCKED && may_wait => {}
-                answer => return answer,
+                answer => return answer.map_err(|refusal| for_workspace(workspace, refusal)),
             }
             if !std::mem::replace(&mut has_waited, true) {
                 self.announce_wait(workspace, patience);
@@ -89,7 +99,10 @@ impl StateStore for PatientStore {
     }
 
     async fn unlock(&self, workspace: &str, id: &str) -> Result<(), Diagnostic> {
-        if self.patience.is_some() { self.store.unlock(workspace, id).await } else { Ok(()) }
+        if self.patience.is_none() {
+            return Ok(());
+        }
+        self.store.unlock(workspace, id).await.map_err(|failure| for_workspace(workspace, failure))
     }
 
     async fn list(&self) -> Result<Vec<String>, Diagnostic> {

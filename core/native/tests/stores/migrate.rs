@@ -141,3 +141,27 @@ fn a_copy_that_does_not_read_back_is_not_used() {
     project.fails("init -migrate-state", "did not give back the state");
     project.fails("plan", "The backend has changed");
 }
+
+#[test]
+fn it_warns_that_a_first_tofu_init_would_offer_the_old_state() {
+    let project = two_workspaces();
+    move_to_new(&project);
+    assert_has(&project.ok("init -migrate-state"), "run `tofu init -reconfigure`");
+    std::fs::remove_file(project.path("terraform.tfstate")).unwrap();
+    std::fs::remove_file(project.path(DEV)).unwrap();
+    assert!(!project.ok("init").contains("tofu init"));
+}
+
+#[test]
+fn a_refusal_names_the_workspace_whose_lock_is_left() {
+    let home = Project::empty();
+    let project = Kind::Example.set_up(&home).initialised(GREETING);
+    fill_two_workspaces(&project);
+    project.ok("workspace select dev");
+    let mut asking = project.start_until("apply -var word=other", "Enter a value: ");
+    asking.kill().unwrap();
+    asking.wait().unwrap();
+    project.ok("workspace select default");
+    move_to_new(&project);
+    project.fails("init -migrate-state", "`TF_WORKSPACE=dev yuba force-unlock ");
+}
