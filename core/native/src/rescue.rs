@@ -6,10 +6,13 @@ use std::path::{Path, PathBuf};
 use yuba_engine::State;
 use yuba_lang::Diagnostic;
 
+use crate::backend::succession::{Succession, succession};
 use crate::data_folder::DataFolder;
 use crate::session::Shell;
 use crate::store::DEFAULT_WORKSPACE;
 use crate::{disk, simulation};
+
+const USUAL_NAME: &str = "errored.tfstate";
 
 /// How a later command finds the state that this one worked on.
 pub struct Whereabouts<'a> {
@@ -35,9 +38,7 @@ impl Rescue {
             Ok(bytes) => bytes,
             Err(failure) => return Rescue::Lost(failure),
         };
-        let near =
-            shell.folder.absolute(if shell.is_simulated { simulation::HOME } else { whereabouts.unit.unwrap_or(".") });
-        let kept = write_new(near.as_ref(), &bytes).or_else(|_| write_new(&std::env::temp_dir(), &bytes));
+        let kept = write_new(&whereabouts.near(shell), &bytes).or_else(|_| write_new(&std::env::temp_dir(), &bytes));
         kept.map(Rescue::File).unwrap_or_else(|_| {
             std::io::stderr().write_all(&bytes).ok();
             Rescue::Printed
@@ -79,6 +80,26 @@ impl Whereabouts<'_> {
         Some(error)
     }
 
+    /// The warning for an earlier run's rescue file that is ahead of `stored`, and so was never pushed.
+    pub fn reminder(&self, shell: &Shell, stored: &State) -> Option<Diagnostic> {
+        let path = self.near(shell).join(USUAL_NAME);
+        let rescued = State::from_json(&disk::read(&path).ok()?, USUAL_NAME).ok()?;
+        matches!(succession(stored, &rescued), Succession::Follows).then(|| {
+            let file = path.strip_prefix(self.folder(shell)).unwrap_or(&path).display().to_string();
+            Diagnostic::warning("A rescued state was never pushed")
+                .detail(format!("{} records work that the state lacks, and this run may repeat.", disk::shown(&path)))
+                .help(format!(
+                    "Delete the file, or before any apply run:\n  {}",
+                    self.command(shell, "state push", &file)
+                ))
+        })
+    }
+
+    /// Where a rescue file goes first.
+    fn near(&self, shell: &Shell) -> PathBuf {
+        shell.folder.absolute(if shell.is_simulated { simulation::HOME } else { self.unit.unwrap_or(".") }).into()
+    }
+
     /// Where the later command works.
     fn folder(&self, shell: &Shell) -> PathBuf {
         shell.folder.absolute(self.unit.filter(|_| !self.is_named).unwrap_or(".")).into()
@@ -108,7 +129,7 @@ impl Whereabouts<'_> {
 
 /// Never replaces an earlier rescue file, which may be the only record of its run.
 fn write_new(folder: &Path, bytes: &[u8]) -> std::io::Result<PathBuf> {
-    let usual = folder.join("errored.tfstate");
+    let usual = folder.join(USUAL_NAME);
     let path = match disk::draft_beside(&usual, bytes)?.persist_noclobber(&usual) {
         Ok(_) => usual,
         Err(refused) => {

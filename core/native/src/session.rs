@@ -198,6 +198,7 @@ impl Session<'_> {
         let (lock, mut rescue) = (store.lock(workspace, operation).await?, None);
         let attempt = async {
             let statefile = Statefile::open(store.clone(), workspace).await?;
+            self.shell.terminal.report(whereabouts.reminder(self.shell, &statefile.state()).as_slice());
             let result = work(&statefile).await;
             rescue = statefile.unsaved().map(|state| Rescue::keep(self.shell, &whereabouts, &state));
             if whereabouts.statefile.is_none() && !statefile.state().lineage.is_empty() {

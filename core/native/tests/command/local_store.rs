@@ -153,6 +153,15 @@ fn a_state_that_cannot_be_saved_is_rescued() {
 }
 
 #[test]
+fn a_plan_warns_of_a_rescued_state_until_it_is_pushed() {
+    let project = Project::applied(GREETING);
+    project.fails("apply -auto-approve -var word=new -backup=missing/backup", "The state was not saved");
+    assert!(project.ok("plan").contains("yuba state push errored.tfstate"));
+    project.ok("state push errored.tfstate");
+    assert!(!project.ok("plan").contains("errored.tfstate"));
+}
+
+#[test]
 fn a_linked_statefile_stays_linked() {
     let project = Project::applied(GREETING);
     fs::rename(project.path(STATE), project.path("real")).unwrap();
