@@ -34,7 +34,7 @@ pub use memory::MemoryFiles;
 pub use plan::{Action, Change, Check, CheckKind, CheckedInstance, Goal, Note, OutputChange, Plan, PlanOptions};
 pub use plan::{DeferralReason, Deferred, Reason, Status, Why};
 pub use policy::{Checker, POLICY_FAILED, PolicyStatus, Verdict};
-pub use run::{Outcome, apply, console, plan, schemas_of, validate};
+pub use run::{Outcome, apply, apply_loaded, console, plan, schemas_of, validate};
 pub use schema::{AttributeSchema, BlockSchema, Nested, Nesting, Schema, Schemas};
 pub use state::{Backend, Instance, Object, RemoteStates, State, StateStore, Statefile, StoredOutput};
 pub use state::{Baseline, OwnBackend, StoredOutputs, Stores};

@@ -4,7 +4,7 @@ use std::io;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use crate::{Diagnostic, Source};
+use crate::{Diagnostic, Source, limits};
 
 /// Paths are absolute, and separated by `/`.
 pub trait Files {
@@ -13,6 +13,10 @@ pub trait Files {
     fn list(&self, path: &str) -> io::Result<Vec<Entry>>;
     /// Follows links. `None` where nothing is.
     fn kind(&self, path: &str) -> Option<FileKind>;
+    /// In bytes, where that is known without reading. It lets a huge file be refused unread.
+    fn size(&self, _path: &str) -> Option<u64> {
+        None
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -61,6 +65,12 @@ impl Folder {
         self.files.read(&self.absolute(path))
     }
 
+    pub fn read_at_most(&self, path: &str, most: u64) -> io::Result<Vec<u8>> {
+        let check = |size: u64| if size > most { Err(io::Error::from(io::ErrorKind::FileTooLarge)) } else { Ok(()) };
+        check(self.files.size(&self.absolute(path)).unwrap_or_default())?;
+        self.read(path).and_then(|bytes| check(bytes.len() as u64).map(|()| bytes))
+    }
+
     /// Sorted by name.
     pub fn list(&self, path: &str) -> io::Result<Vec<Entry>> {
         let mut entries = self.files.list(&self.absolute(path))?;
@@ -74,7 +84,10 @@ impl Folder {
 
     pub fn source(&self, path: &str) -> Result<Arc<Source>, Diagnostic> {
         let name = self.display(path);
-        match self.read(path) {
+        match self.read_at_most(path, limits::SOURCE_BYTES) {
+            Err(error) if error.kind() == io::ErrorKind::FileTooLarge => Err(Diagnostic::error("File is too large")
+                .detail(format!("{name} has more than {} MiB.", limits::SOURCE_BYTES >> 20))
+                .help("Split it into several files.")),
             Ok(bytes) => Source::from_bytes(name, bytes),
             Err(error) => Err(Diagnostic::error("Cannot read a file").detail(format!("{name}: {error}."))),
         }
@@ -82,12 +95,15 @@ impl Folder {
 }
 
 fn joined(base: &str, path: &str) -> String {
-    if path.starts_with('/') { clean_path(path) } else { clean_path(&format!("{base}/{path}")) }
+    if path.starts_with('/') { clean_path(path) } else { clean_path(&[base, path].join("/")) }
 }
 
 /// Resolves `.` and `..` by text alone. `std::path` cannot serve: it knows no absolute paths on wasm32.
 pub fn clean_path(path: &str) -> String {
     let is_absolute = path.starts_with('/');
+    if path.split('/').skip(usize::from(is_absolute)).all(|part| !matches!(part, "" | "." | "..")) {
+        return path.into();
+    }
     let mut parts = Vec::new();
     for part in path.split('/').filter(|part| !matches!(*part, "" | ".")) {
         match part {

@@ -4,6 +4,9 @@ use yuba_value::Value;
 
 use crate::Diagnostic;
 
+/// Of one file of configuration or variables.
+pub const SOURCE_BYTES: u64 = 32 << 20;
+
 /// How deeply blocks and expressions may nest in a file.
 pub const NESTING_DEPTH: usize = 128;
 
@@ -11,7 +14,7 @@ pub const NESTING_DEPTH: usize = 128;
 pub const VALUE_DEPTH: u32 = Value::MOST_DEPTH;
 
 /// The most that [`Value::weight`] may be: roughly, bytes when written out.
-pub const VALUE_WEIGHT: u64 = 256 << 20;
+pub const VALUE_WEIGHT: u64 = 64 << 20;
 
 /// How many elements the `for` expressions and splats of one expression may visit in all.
 pub const ITERATIONS: u64 = 10_000_000;

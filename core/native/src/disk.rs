@@ -19,7 +19,8 @@ impl Files for Disk {
 
     fn list(&self, path: &str) -> io::Result<Vec<Entry>> {
         let describe = |entry: fs::DirEntry| {
-            let kind = kind_of(&entry.path()).unwrap_or(FileKind::Other);
+            let own = entry.file_type().ok().filter(|kind| !kind.is_symlink()).map(kind_from);
+            let kind = own.or_else(|| kind_of(&entry.path())).unwrap_or(FileKind::Other);
             Entry { name: entry.file_name().to_string_lossy().into_owned(), kind }
         };
         fs::read_dir(path)?.map(|entry| entry.map(describe)).collect()
@@ -28,14 +29,22 @@ impl Files for Disk {
     fn kind(&self, path: &str) -> Option<FileKind> {
         kind_of(Path::new(path))
     }
+
+    fn size(&self, path: &str) -> Option<u64> {
+        Some(fs::metadata(path).ok()?.len())
+    }
 }
 
 fn kind_of(path: &Path) -> Option<FileKind> {
-    Some(match fs::metadata(path).ok()?.file_type() {
+    Some(kind_from(fs::metadata(path).ok()?.file_type()))
+}
+
+fn kind_from(kind: fs::FileType) -> FileKind {
+    match kind {
         kind if kind.is_file() => FileKind::File,
         kind if kind.is_dir() => FileKind::Folder,
         _ => FileKind::Other,
-    })
+    }
 }
 
 pub fn current_folder() -> Result<Folder, Diagnostic> {

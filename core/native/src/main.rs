@@ -6,6 +6,7 @@ mod capture;
 mod commands;
 mod data_folder;
 mod disk;
+mod gather;
 mod machine;
 mod plugin;
 mod policy_command;
@@ -25,6 +26,10 @@ use yuba_lang::{Diagnostic, Diagnostics};
 use arguments::Request;
 use terminal::{Terminal, Voice};
 
+/// A plan makes millions of small values, on which the system's allocator spends a third of the time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Parsing and evaluation recurse as deeply as the language's limits allow. Pages that are never touched cost nothing.
 const STACK_BYTES: usize = 256 << 20;
 
@@ -40,6 +45,11 @@ enum Exit {
 
 /// How a command ends. The diagnostics of a failure are still to be shown.
 type Ending = Result<Exit, Diagnostics>;
+
+/// For plain data that the command has no more use for: the exit frees it far sooner than a drop would.
+fn leave_to_exit<T>(data: T) {
+    std::mem::forget(data);
+}
 
 fn main() -> ExitCode {
     let core = std::thread::Builder::new().name("core".into()).stack_size(STACK_BYTES).spawn(run);

@@ -8,11 +8,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use futures::FutureExt;
-use yuba_engine::{Event, InstanceAddr, Stage};
+use yuba_engine::{Event, InstanceAddr, Operation as Doing, Stage};
 use yuba_lang::eval::Machine;
 use yuba_report::json::Message;
 use yuba_report::text;
-use yuba_report::view::{self, Summary};
+use yuba_report::view::{self, EventView, Summary};
 use yuba_value::Str;
 
 use crate::machine::Computer;
@@ -46,8 +46,12 @@ impl Progress {
         let subject = (unit.clone(), event.address.clone(), event.deposed.clone());
         let earlier = self.under_way.borrow_mut().remove(&subject);
         let elapsed = earlier.filter(|_| event.stage != Stage::Started).map(|operation| operation.since.elapsed());
-        self.done.borrow_mut().count(&view::event(&event));
-        self.show(unit.as_deref(), &event, elapsed.unwrap_or_default());
+        // Half of a plan's events end a refresh, which neither counts nor has a line.
+        if self.terminal.speaks_json() || (event.operation, event.stage) != (Doing::Refresh, Stage::Finished) {
+            let view = view::event(&event);
+            self.done.borrow_mut().count(&view);
+            self.show(unit.as_deref(), (&event, &view), elapsed.unwrap_or_default());
+        }
         if event.stage == Stage::Started {
             let operation = Operation { start: event, since: Instant::now(), next_reminder: REMIND_EVERY };
             self.under_way.borrow_mut().insert(subject, operation);
@@ -61,7 +65,14 @@ impl Progress {
 
     /// Runs `work`, and meanwhile tells of long operations and of an interrupt.
     pub async fn accompany<T>(&self, interrupt: &AtomicBool, work: impl Future<Output = T>) -> T {
-        let mut work = pin!(work.fuse());
+        let mut work = pin!(work);
+        // Lines wait only while there is work to do, never while a provider or a store is awaited.
+        let mut work = std::future::poll_fn(|task| {
+            let poll = work.as_mut().poll(task);
+            self.terminal.flush();
+            poll
+        })
+        .fuse();
         let mut has_told = false;
         loop {
             futures::select_biased! {
@@ -74,13 +85,17 @@ impl Progress {
             for ((unit, ..), operation) in self.under_way.borrow_mut().iter_mut() {
                 if operation.since.elapsed() >= operation.next_reminder {
                     operation.next_reminder += REMIND_EVERY;
-                    self.show(unit.as_deref(), &operation.start, operation.since.elapsed());
+                    self.show(
+                        unit.as_deref(),
+                        (&operation.start, &view::event(&operation.start)),
+                        operation.since.elapsed(),
+                    );
                 }
             }
         }
     }
 
-    fn show(&self, unit: Option<&str>, event: &Event, elapsed: Duration) {
+    fn show(&self, unit: Option<&str>, (event, view): (&Event, &EventView), elapsed: Duration) {
         if self.terminal.speaks_json() {
             let message = Message::event(event, elapsed);
             self.terminal.send(match unit {
@@ -88,10 +103,10 @@ impl Progress {
                 None => message,
             });
         } else if !self.is_concise {
-            let line = text::event(&view::event(event), elapsed, self.terminal.color);
+            let line = text::event(view, elapsed, self.terminal.color);
             match unit {
-                Some(unit) if !line.is_empty() => self.terminal.print(format!("[{}] {line}", text::printable(unit))),
-                _ => self.terminal.print(line),
+                Some(unit) if !line.is_empty() => self.terminal.queue(&format!("[{}] {line}", text::printable(unit))),
+                _ => self.terminal.queue(&line),
             }
         }
     }

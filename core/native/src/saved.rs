@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use sha2::{Digest, Sha256};
+use yuba_engine::Plan;
 use yuba_engine::stack::StackPlan;
 use yuba_lang::Diagnostic;
 
@@ -85,6 +86,9 @@ impl SavedFile {
     pub fn check_applicable(&self, wanted: Content, is_simulated: bool) -> Result<(), Diagnostic> {
         let (cause, help) = match self.content() {
             Content::Statefile => ("is not a saved plan", "Make one with `yuba plan -out=FILE`."),
+            Content::Plan if !Plan::is_saved_plan(&self.bytes) => {
+                ("is not a plan that Yuba saved", "Make one with `yuba plan -out=FILE`.")
+            }
             Content::StackPlan if wanted == Content::Plan => ("is a plan for a stack", "Use `yuba stack apply`."),
             Content::Plan if wanted == Content::StackPlan => ("is not a plan for a stack", "Use `yuba apply`."),
             _ if self.is_simulated == is_simulated => return Ok(()),

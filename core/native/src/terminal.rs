@@ -40,6 +40,8 @@ pub struct Terminal {
     /// What the source lines in diagnostics must not give away is worked out from these, when there is one to show.
     known: RefCell<Option<(Rc<Config>, Schemas)>>,
     write_failure: RefCell<Option<io::Error>>,
+    /// Goes out before anything else does.
+    queued: RefCell<String>,
 }
 
 impl Terminal {
@@ -52,6 +54,7 @@ impl Terminal {
             compacts_warnings: false,
             known: RefCell::default(),
             write_failure: RefCell::default(),
+            queued: RefCell::default(),
         }
     }
 
@@ -68,7 +71,8 @@ impl Terminal {
     /// A failure to print never stops the work: an apply must go on to save its state.
     fn write(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) {
         let mut out = BufWriter::new(io::stdout().lock());
-        match write(&mut out).and_then(|()| out.flush()) {
+        let queued = out.write_all(self.queued.take().as_bytes());
+        match queued.and_then(|()| write(&mut out)).and_then(|()| out.flush()) {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => drop(self.write_failure.replace(Some(error))),
             _ => {}
         }
@@ -78,8 +82,24 @@ impl Terminal {
         self.write(|out| out.write_all(text.as_ref()));
     }
 
+    /// Holds `text` until the next print or [`Terminal::flush`], so that a burst of lines takes one write.
+    pub fn queue(&self, text: &str) {
+        const MOST_BYTES: usize = 8 << 10;
+        self.queued.borrow_mut().push_str(text);
+        if self.queued.borrow().len() > MOST_BYTES {
+            self.flush();
+        }
+    }
+
+    pub fn flush(&self) {
+        if !self.queued.borrow().is_empty() {
+            self.print("");
+        }
+    }
+
     /// To standard error.
     pub fn print_aside(&self, text: &str) {
+        self.flush();
         io::stderr().write_all(text.as_bytes()).ok();
     }
 

@@ -40,9 +40,11 @@ impl Format {
         let damaged = |error: serde_json::Error| {
             format!("is cut off or damaged, at line {}, column {}", error.line(), error.column())
         };
-        let heading: Heading = serde_json::from_slice(json).map_err(damaged)?;
+        let foreign = || format!("is not a {}", self.name);
+        let heading: Heading = serde_json::from_slice(json)
+            .map_err(|error| if error.is_data() || !json.starts_with(b"{") { foreign() } else { damaged(error) })?;
         if heading.format != self.name {
-            return Err(format!("is not a {}", self.name));
+            return Err(foreign());
         }
         if heading.version != self.version {
             return Err(format!(

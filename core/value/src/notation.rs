@@ -79,13 +79,21 @@ impl Serialize for Type {
             Type::List(element) | Type::Set(element) | Type::Map(element) => (keyword, element).serialize(serializer),
             Type::Tuple(elements) => (keyword, elements).serialize(serializer),
             Type::Object(object) => {
-                let attributes: BTreeMap<_, _> = object.attributes().iter().map(|(name, ty)| (name, ty)).collect();
+                let attributes = AsMap(object.attributes());
                 match object.optional() {
                     [] => (keyword, attributes).serialize(serializer),
                     optional => (keyword, attributes, optional).serialize(serializer),
                 }
             }
         }
+    }
+}
+
+struct AsMap<'a>(&'a [(Str, Type)]);
+
+impl Serialize for AsMap<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(name, ty)| (name, ty)))
     }
 }
 

@@ -8,6 +8,9 @@ use crate::Str;
 
 /// A string literal that reads back as `text`.
 pub fn quote(text: &str) -> String {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\' | b'{')) {
+        return ["\"", text, "\""].concat();
+    }
     let mut quoted = String::from('"');
     let mut characters = text.chars().peekable();
     while let Some(character) = characters.next() {

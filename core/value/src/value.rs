@@ -53,7 +53,7 @@ impl Summary {
     /// A null, an unknown or an empty collection is as deep and as heavy as its type.
     fn of_type(ty: &Type) -> Summary {
         let size = ty.size();
-        Summary { depth: size.depth, weight: size.count.saturating_mul(16), ..Summary::default() }
+        Summary { depth: size.depth, weight: size.count.saturating_mul(4), ..Summary::default() }
     }
 }
 

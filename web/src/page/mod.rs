@@ -19,6 +19,7 @@ mod graph;
 mod hint;
 mod import;
 mod lesson;
+mod listing;
 mod message;
 mod more;
 mod notice;

@@ -140,6 +140,9 @@ impl FromIterator<ModuleStep> for ModuleAddr {
 /// Shallower modules come first, as in OpenTofu's listings.
 impl Ord for ModuleAddr {
     fn cmp(&self, other: &ModuleAddr) -> std::cmp::Ordering {
+        if Arc::ptr_eq(&self.0, &other.0) {
+            return std::cmp::Ordering::Equal;
+        }
         (self.0.len(), &self.0).cmp(&(other.0.len(), &other.0))
     }
 }
@@ -203,7 +206,7 @@ impl fmt::Display for ResourceName {
         if self.mode != Mode::Managed {
             write!(f, "{}.", self.mode.name())?;
         }
-        write!(f, "{}.{}", self.ty, self.name)
+        [&self.ty, ".", &self.name].into_iter().try_for_each(|part| f.write_str(part))
     }
 }
 
@@ -216,7 +219,7 @@ impl fmt::Display for ModuleAddr {
 }
 
 fn write_in(f: &mut fmt::Formatter, module: &ModuleAddr, resource: &ResourceName) -> fmt::Result {
-    write!(f, "{module}{}{resource}", if module.is_root() { "" } else { "." })
+    if module.is_root() { fmt::Display::fmt(resource, f) } else { write!(f, "{module}.{resource}") }
 }
 
 impl fmt::Display for BlockAddr {

@@ -68,4 +68,8 @@ impl Files for Recorder {
     fn kind(&self, path: &str) -> Option<FileKind> {
         self.files.kind(path)
     }
+
+    fn size(&self, path: &str) -> Option<u64> {
+        self.files.size(path)
+    }
 }

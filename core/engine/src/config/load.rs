@@ -67,7 +67,12 @@ fn load_with(context: &Context, given: &dyn Fn(&Module) -> BTreeMap<Str, Given>)
     loader.add(ModuleNode::new(ModuleAddr::default(), dot.clone(), root.clone(), None), &early);
     let backend = root.backend.as_ref().and_then(|block| loader.report.keep(evaluate_block(block, &root, &early)));
 
-    let Loader { modules, mut report, .. } = loader;
+    let Loader { mut modules, mut report, .. } = loader;
+    if modules.len() >= MOST_MODULE_CALLS && report.has_errors() {
+        // Even a configuration with errors is drawn, and this one would take minutes.
+        modules.truncate(1);
+        modules[0].children.clear();
+    }
     report.extend(root.backend.as_ref().and_then(|it| super::store_plugins::switched_off(it, &context.proposals)));
     let required_providers = required_providers(&modules);
     let (backend, sources) = (backend.unwrap_or_default(), recorder.seen.take());

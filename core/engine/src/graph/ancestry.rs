@@ -47,7 +47,8 @@ impl Graph<'_> {
     /// `None` when there are more than `limit`.
     fn resource_ancestors(&self, id: NodeId, limit: usize) -> Option<Vec<NodeId>> {
         let mut found = self.nearest_resources(id).to_vec();
-        let mut seen: FxHashSet<_> = found.iter().copied().collect();
+        let mut seen = FxHashSet::with_capacity_and_hasher(32 * found.len().min(4), Default::default());
+        seen.extend(found.iter().copied());
         let mut next = 0;
         while let Some(&ancestor) = found.get(next) {
             if found.len() > limit {
@@ -61,7 +62,10 @@ impl Graph<'_> {
 
     /// What a state records as the resource's `dependencies`, sorted.
     pub fn dependencies(&self, id: NodeId) -> Arc<[BlockAddr]> {
-        let ancestors = self.resource_ancestors(id, MOST_RECORDED).unwrap_or_else(|| self.nearest_resources(id).into());
+        let mut ancestors =
+            self.resource_ancestors(id, MOST_RECORDED).unwrap_or_else(|| self.nearest_resources(id).into());
+        // Within a module, ids are in the order of addresses, which leaves the costly sort little to do.
+        ancestors.sort_unstable();
         let mut blocks: Vec<_> = ancestors.into_iter().filter_map(|ancestor| self.block(ancestor)).collect();
         blocks.sort();
         blocks.into()

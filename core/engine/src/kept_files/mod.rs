@@ -149,6 +149,11 @@ impl Lens {
 }
 
 impl Files for Lens {
+    fn size(&self, path: &str) -> Option<u64> {
+        let is_kept = self.pinned().is_some_and(|(seen, _)| seen.read.contains(path));
+        if is_kept { None } else { self.real.files.size(&self.located(path)) }
+    }
+
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
         let bytes = match self.pinned().filter(|(seen, _)| seen.read.contains(path)) {
             Some((_, contents)) => contents.read(path)?,

@@ -8,6 +8,11 @@ const HEADING: &[u8] = b"yuba plan ";
 const VERSION: &[u8] = b"1\n";
 
 impl Plan {
+    /// By its first bytes alone.
+    pub fn is_saved_plan(bytes: &[u8]) -> bool {
+        bytes.starts_with(HEADING)
+    }
+
     pub fn to_bytes(&self) -> Result<Vec<u8>, Diagnostic> {
         let mut bytes = [HEADING, VERSION].concat();
         rmp_serde::encode::write_named(&mut bytes, self)

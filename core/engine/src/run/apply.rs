@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 use std::time::Duration;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -60,9 +61,20 @@ pub(super) struct Applier<'a> {
 
 /// Uses the plan's own sources and variables; `inputs` give only the ephemeral ones.
 pub async fn apply(context: &Context, plan: &Plan, inputs: &Inputs, statefile: &Statefile) -> Outcome {
+    apply_loaded(context, None, plan, inputs, statefile).await
+}
+
+/// As [`apply`]. A caller that still has the configuration that it planned from spares it a second reading.
+pub async fn apply_loaded(
+    context: &Context,
+    config: Option<Rc<Config>>,
+    plan: &Plan,
+    inputs: &Inputs,
+    statefile: &Statefile,
+) -> Outcome {
     let context = &Context { workspace: plan.workspace.clone(), proposals: plan.proposals.clone(), ..context.clone() };
     let prepared = check_plan(plan, statefile).map_err(Diagnostics::from).and_then(|()| {
-        let config = plan.config(context)?;
+        let config = config.map_or_else(|| plan.config(context).map(Rc::new), Ok)?;
         let given = bind_variables(context, plan, &config, inputs)?;
         crate::policy::check_before_apply(context, &config, plan)?;
         Ok((config, given))

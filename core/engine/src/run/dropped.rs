@@ -22,6 +22,9 @@ impl Dropped {
 
     /// What the state records for a resource, sorted.
     pub fn dependencies(&self, graph: &Graph, id: NodeId) -> Arc<[BlockAddr]> {
+        if self.0.is_empty() {
+            return graph.dependencies(id);
+        }
         let mut blocks = graph.dependencies(id).to_vec();
         blocks.extend(self.0.iter().filter(|(_, waits)| waits[id]).flat_map(|(dropped, _)| dropped.clone()));
         blocks.sort();

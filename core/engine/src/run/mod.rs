@@ -22,7 +22,7 @@ mod switched_off;
 mod triggers;
 mod validate;
 
-pub use apply::{Outcome, apply};
+pub use apply::{Outcome, apply, apply_loaded};
 pub use inspect::{console, schemas_of};
 pub use plan::plan;
 pub(crate) use plan::plan_within;

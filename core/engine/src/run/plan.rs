@@ -137,6 +137,10 @@ async fn fill(
     if !report.has_errors() {
         report.extend(planner.check_against_declared());
     }
+    if walk.is_too_large() {
+        planner.changes.take();
+        walk.outputs.take();
+    }
     let starved = [planner.starved_outputs(), blocked(&graph, deferred)].concat();
     let (deferrals, deciders) = (std::mem::take(&mut planner.deferrals), planner.doubts.deciders.take());
     planner.finish(plan);

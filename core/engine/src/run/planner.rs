@@ -1,6 +1,6 @@
 //! Visits each instance that the configuration wants: refreshes it, and records its change.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -48,7 +48,8 @@ pub(super) struct Planner<'a> {
 
 /// What all instances of one managed resource share.
 struct Shared {
-    dependencies: Arc<[BlockAddr]>,
+    /// Only a stored object needs them.
+    dependencies: OnceCell<Arc<[BlockAddr]>>,
     creates_first: bool,
     imports: Imports,
 }
@@ -121,7 +122,7 @@ impl<'a> Planner<'a> {
         let (walk, Some(block)) = (self.walk, self.walk.graph.block(id)) else { return Ok(()) };
         let awaited = if block.resource.mode == Mode::Managed { Vec::new() } else { walk.graph.awaited_resources(id) };
         let shared = Shared {
-            dependencies: self.dropped.dependencies(walk.graph, id),
+            dependencies: OnceCell::new(),
             creates_first: self.creates_first[id],
             imports: if self.options.goal == Goal::Converge { Imports::new(walk, &block)? } else { Imports::default() },
         };
@@ -260,12 +261,13 @@ impl<'a> Planner<'a> {
         let (object, prior) = found.map_or((None, client.nothing()), |(object, prior)| (Some(object), prior));
         let keep = |is_settled: bool| {
             let Some(mut object) = object.clone() else { return };
+            let dependencies = shared.dependencies.get_or_init(|| self.dropped.dependencies(self.walk.graph, site.id));
             object.create_before_destroy = shared.creates_first;
             // Until a change is applied, the old dependencies still decide the order of deletes.
             if is_settled {
-                object.dependencies = shared.dependencies.clone();
-            } else if !self.options.skip_refresh && importing.is_none() && object.dependencies != shared.dependencies {
-                let merged: BTreeSet<_> = object.dependencies.iter().chain(&*shared.dependencies).cloned().collect();
+                object.dependencies = dependencies.clone();
+            } else if !self.options.skip_refresh && importing.is_none() && object.dependencies != *dependencies {
+                let merged: BTreeSet<_> = object.dependencies.iter().chain(&**dependencies).cloned().collect();
                 object.dependencies = merged.into_iter().collect();
             }
             self.state.borrow_mut().put(&site.address, None, client.provider_address(), object);

@@ -141,6 +141,10 @@ impl Files for Overlay {
         self.files.read(found.as_deref().unwrap_or(path))
     }
 
+    fn size(&self, path: &str) -> Option<u64> {
+        self.layers(path).iter().find_map(|layer| self.files.size(layer)).filter(|_| self.generated_at(path).is_none())
+    }
+
     fn list(&self, path: &str) -> io::Result<Vec<Entry>> {
         if self.kind(path) != Some(FileKind::Folder) {
             return self.files.list(path);

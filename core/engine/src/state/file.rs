@@ -1,10 +1,11 @@
 //! OpenTofu's statefile, version 4.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use yuba_lang::Diagnostic;
@@ -12,7 +13,7 @@ use yuba_value::{Path, PathStep, Stored, Str, Type, json};
 
 use super::{Baseline, Object, State, StoredOutput};
 use crate::{BlockAddr, Check, CheckKind, CheckedInstance, InstanceAddr, Key, Mode, OPENTOFU_VERSION, ProviderAddr};
-use crate::{ResourceName, Status};
+use crate::{ModuleAddr, ResourceName, Status};
 
 /// Why a statefile cannot be read or written.
 pub(super) type Failure = Box<dyn std::error::Error>;
@@ -162,20 +163,21 @@ impl State {
 
     pub fn to_json(&self) -> Result<Vec<u8>, Diagnostic> {
         let encoded = File::from_state(self).and_then(|file| Ok(serde_json::to_vec(&file)?));
-        let bytes = encoded.map_err(|why| Diagnostic::error("Cannot write the state").detail(format!("{why}.")))?;
-        Ok([bytes, b"\n".to_vec()].concat())
+        let mut bytes = encoded.map_err(|why| Diagnostic::error("Cannot write the state").detail(format!("{why}.")))?;
+        bytes.push(b'\n');
+        Ok(bytes)
     }
 }
 
-fn parsed<T: std::str::FromStr<Err = Diagnostic> + Clone>(
-    seen: &mut HashMap<Str, T>,
+fn parsed<A: std::str::FromStr<Err = Diagnostic>, T: From<A> + Clone>(
+    seen: &mut FxHashMap<Str, T>,
     text: &Str,
 ) -> Result<T, Failure> {
     if let Some(known) = seen.get(text) {
         return Ok(known.clone());
     }
-    let address: T = text.parse().map_err(|_| format!("`{text}` is not a valid address"))?;
-    Ok(seen.entry(text.clone()).or_insert(address).clone())
+    let address: A = text.parse().map_err(|_| format!("`{text}` is not a valid address"))?;
+    Ok(seen.entry(text.clone()).or_insert(address.into()).clone())
 }
 
 impl<'a> File<'a> {
@@ -184,16 +186,16 @@ impl<'a> File<'a> {
         for (name, output) in self.outputs.unwrap_or_default() {
             state.outputs.insert(name, StoredOutput { value: output.decode()?, sensitive: output.sensitive });
         }
-        let (mut modules, mut providers, mut blocks) = Default::default();
+        let (mut modules, mut providers, mut lists) = <(_, FxHashMap<Str, Arc<ProviderAddr>>, _)>::default();
         for resource in self.resources.unwrap_or_default() {
             let mode = [Mode::Managed, Mode::Data, Mode::Ephemeral].into_iter().find(|m| resource.mode == m.name());
             let mode = mode.ok_or_else(|| format!("`{}` is not a resource mode", resource.mode))?;
-            let module = parsed(&mut modules, &resource.module)?;
+            let module = parsed::<ModuleAddr, ModuleAddr>(&mut modules, &resource.module)?;
             let name = ResourceName { mode, ty: resource.ty, name: resource.name };
             let mut address = InstanceAddr { module, resource: name, key: Key::Single };
             for instance in resource.instances.unwrap_or_default().into_iter().filter(|_| mode != Mode::Ephemeral) {
-                let provider: ProviderAddr =
-                    parsed(&mut providers, instance.provider.as_ref().unwrap_or(&resource.provider))?;
+                let provider = instance.provider.as_ref().unwrap_or(&resource.provider);
+                let provider = parsed::<ProviderAddr, _>(&mut providers, provider)?;
                 address.key = match &instance.index_key {
                     Some(key) => read_key(key).ok_or_else(|| format!("{} has an invalid key", address.resource))?,
                     None => Key::Single,
@@ -202,8 +204,8 @@ impl<'a> File<'a> {
                 if state.object(&address, deposed.as_ref()).is_some() {
                     return Err(format!("{address} is listed twice").into());
                 }
-                let object = instance.into_object(&mut blocks).map_err(|why| format!("{address}: {why}"))?;
-                state.put(&address, deposed.as_ref(), &Arc::new(provider), object);
+                let object = instance.into_object(&mut lists).map_err(|why| format!("{address}: {why}"))?;
+                state.put(&address, deposed.as_ref(), &provider, object);
             }
         }
         state.checks = self.check_results.unwrap_or_default().into_iter().map(Check::from).collect();
@@ -212,7 +214,7 @@ impl<'a> File<'a> {
 
     fn from_state(state: &'a State) -> Result<File<'a>, Failure> {
         let mut resources: Vec<Resource> = Vec::new();
-        let mut previous: Option<&InstanceAddr> = None;
+        let (mut previous, mut lists) = (None::<&InstanceAddr>, Lists::default());
         for (address, instance) in &state.instances {
             // With provider `for_each`, each instance names its provider; otherwise the resource does.
             let own_provider = (instance.provider.key != Key::Single).then(|| instance.provider.to_string().into());
@@ -230,7 +232,7 @@ impl<'a> File<'a> {
             }
             for (deposed, object) in instance.objects() {
                 let (index_key, deposed, provider) = (write_key(&address.key), deposed.cloned(), own_provider.clone());
-                let written = Instance { index_key, deposed, provider, ..Instance::from_object(object)? };
+                let written = Instance { index_key, deposed, provider, ..Instance::from_object(object, &mut lists)? };
                 resource.instances.get_or_insert_default().push(written);
             }
         }
@@ -249,34 +251,59 @@ impl<'a> File<'a> {
     }
 }
 
+/// Turns `dependencies` from text and to text. They are most of a large state, and repeat the same few addresses.
+#[derive(Default)]
+struct Lists {
+    blocks: FxHashMap<Str, BlockAddr>,
+    texts: FxHashMap<BlockAddr, Str>,
+    /// The instances of one block follow each other, and share their list.
+    last: (Vec<Str>, Arc<[BlockAddr]>),
+}
+
+impl Lists {
+    fn read(&mut self, texts: Vec<Str>) -> Result<Arc<[BlockAddr]>, Failure> {
+        if texts != self.last.0 {
+            let blocks = texts.iter().map(|text| parsed::<BlockAddr, _>(&mut self.blocks, text));
+            let mut blocks = blocks.collect::<Result<Vec<BlockAddr>, _>>()?;
+            // A file sorts them as text.
+            blocks.sort();
+            self.last = (texts, blocks.into());
+        }
+        Ok(self.last.1.clone())
+    }
+
+    fn write(&mut self, blocks: &[BlockAddr]) -> Vec<Str> {
+        let mut texts = Vec::from_iter(blocks.iter().map(|block| match self.texts.get(block) {
+            Some(text) => text.clone(),
+            None => self.texts.entry(block.clone()).or_insert(block.to_string().into()).clone(),
+        }));
+        texts.sort();
+        texts
+    }
+}
+
 impl<'a> Instance<'a> {
-    fn into_object(self, blocks: &mut HashMap<Str, BlockAddr>) -> Result<Object, Failure> {
-        let dependencies = self.dependencies.iter().map(|text| parsed(blocks, text));
-        let mut dependencies = dependencies.collect::<Result<Vec<_>, _>>()?;
-        // A file sorts them as text.
-        dependencies.sort();
+    fn into_object(self, lists: &mut Lists) -> Result<Object, Failure> {
         Ok(Object {
             attributes: self.attributes.ok_or("it has no `attributes`")?.get().into(),
             schema_version: self.schema_version,
             sensitive: read_paths(self.sensitive_attributes.unwrap_or_default()),
             private: BASE64_STANDARD.decode(&*self.private).map_err(|_| "its `private` is not base64")?,
             tainted: self.status == "tainted",
-            dependencies: dependencies.into(),
+            dependencies: lists.read(self.dependencies)?,
             create_before_destroy: self.create_before_destroy,
             baseline: self.ignore_drift.as_deref().map(Baseline::read).transpose()?.unwrap_or_default(),
         })
     }
 
-    fn from_object(object: &'a Object) -> Result<Instance<'a>, Failure> {
-        let mut dependencies: Vec<Str> = object.dependencies.iter().map(|block| block.to_string().into()).collect();
-        dependencies.sort();
+    fn from_object(object: &'a Object, lists: &mut Lists) -> Result<Instance<'a>, Failure> {
         Ok(Instance {
             status: if object.tainted { "tainted" } else { "" }.into(),
             schema_version: object.schema_version,
             attributes: Some(serde_json::from_str(&object.attributes)?),
             sensitive_attributes: Some(write_paths(&object.sensitive)),
             private: BASE64_STANDARD.encode(&object.private).into(),
-            dependencies,
+            dependencies: lists.write(&object.dependencies),
             create_before_destroy: object.create_before_destroy,
             ignore_drift: (!object.baseline.is_empty()).then(|| object.baseline.write()).transpose()?,
             ..Instance::default()

@@ -1,8 +1,10 @@
 //! Guards one state against lost updates, and keeps what its store did not take.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
+use std::hash::BuildHasher;
 use std::rc::Rc;
 
+use rustc_hash::FxBuildHasher;
 use yuba_lang::Diagnostic;
 use yuba_lang::eval::Machine;
 use yuba_value::Str;
@@ -17,6 +19,8 @@ pub struct Statefile {
     store: Rc<dyn StateStore>,
     workspace: Str,
     last: RefCell<Rc<State>>,
+    /// Of the bytes that were last written. Finding them again spares a large state the parsing.
+    written_hash: Cell<Option<u64>>,
     /// The saves that failed since then, oldest first. The store may have taken one and failed to say so.
     failed: RefCell<Vec<Rc<State>>>,
 }
@@ -24,7 +28,13 @@ pub struct Statefile {
 impl Statefile {
     pub async fn open(store: Rc<dyn StateStore>, workspace: &str) -> Result<Statefile, Diagnostic> {
         let last = RefCell::new(Rc::new(read(&*store, workspace).await?.unwrap_or_default()));
-        Ok(Statefile { store, workspace: workspace.into(), last, failed: RefCell::default() })
+        Ok(Statefile {
+            store,
+            workspace: workspace.into(),
+            last,
+            written_hash: Cell::default(),
+            failed: RefCell::default(),
+        })
     }
 
     pub fn state(&self) -> Rc<State> {
@@ -58,7 +68,9 @@ impl Statefile {
             return Err(self.keep_unwritten(state, refusal));
         }
         self.failed.borrow_mut().push(state.clone());
-        self.store.write(&self.workspace, &state.to_json()?).await?;
+        let bytes = state.to_json()?;
+        self.store.write(&self.workspace, &bytes).await?;
+        self.written_hash.set(Some(FxBuildHasher.hash_one(&bytes)));
         self.failed.take();
         self.last.replace(state);
         Ok(())
@@ -76,6 +88,9 @@ impl Statefile {
     async fn check_unchanged(&self) -> Result<(), Diagnostic> {
         let last = self.state();
         let stored = self.store.read(&self.workspace).await?.filter(|bytes| !bytes.is_empty());
+        if stored.as_ref().is_some_and(|bytes| Some(FxBuildHasher.hash_one(bytes)) == self.written_hash.get()) {
+            return Ok(());
+        }
         let found = stored.as_ref().map(|bytes| State::identity(bytes, &self.place())).transpose()?.unwrap_or_default();
         let is_own = |state: &Rc<State>| {
             let written = state.to_json().ok();

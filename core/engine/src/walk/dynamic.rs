@@ -6,10 +6,14 @@ use yuba_lang::{Diagnostic, Diagnostics, Scope, Span, evaluate};
 use yuba_value::{Marks, PathStep, Str, Type, Value, convert};
 
 use super::body::{Generated, Owner, decode};
+use super::bulk::written_size;
 use super::switch::block_condition;
 use crate::config::reader::{check_labels, missing_argument, unexpected_argument, unexpected_block};
 use crate::config::shorthand::switched_off;
 use crate::{Nested, Nesting};
+
+/// Of all that one `dynamic` block generates, with the blocks inside those.
+const MOST_BYTES: u64 = 8 << 20;
 
 struct Dynamic<'a> {
     name: &'a Str,
@@ -24,6 +28,11 @@ struct Dynamic<'a> {
 
 fn invalid(span: &Span, detail: &str) -> Diagnostic {
     Diagnostic::error("Invalid dynamic block").at(span).detail(detail)
+}
+
+fn too_many(header: &Span) -> Diagnostic {
+    let detail = format!("The blocks that this generates take more than {} MiB.", MOST_BYTES >> 20);
+    Diagnostic::error("Too many generated blocks").at(header).detail(detail)
 }
 
 pub(super) fn dynamic(block: &Block, name: &Str, nested: &Nested, scope: &dyn Scope) -> Result<Generated, Diagnostics> {
@@ -113,15 +122,18 @@ impl<'a> Dynamic<'a> {
             return generate(unknown.clone(), unknown);
         }
         let is_set = matches!(collection.ty(), Type::Set(_));
+        let mut bytes = 0;
         let generated = collection.children().map(|(step, value)| {
             let key = match step {
                 PathStep::Attribute(key) | PathStep::Key(key) => Value::string(key),
                 PathStep::Index(_) if is_set => value.clone(),
                 PathStep::Index(index) => index.into(),
             };
-            generate(key, value.clone())
+            let generated = generate(key, value.clone())?;
+            bytes += generated.iter().flatten().map(|(.., block)| written_size(block)).sum::<u64>();
+            if bytes > MOST_BYTES { Err(too_many(self.header).into()) } else { Ok(generated) }
         });
-        let generated = generated.collect::<Result<Vec<_>, _>>()?;
+        let generated = generated.collect::<Result<Vec<_>, Diagnostics>>()?;
         Ok(generated.into_iter().collect::<Result<Vec<_>, _>>().map(|each| each.into_iter().flatten().collect()))
     }
 

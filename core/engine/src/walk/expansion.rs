@@ -186,6 +186,9 @@ impl Walk<'_> {
         scope: &dyn Scope,
         is_stored: bool,
     ) -> Result<Vec<Slot>, Diagnostics> {
+        if let Some(expr) = repetition.expr().filter(|_| self.instance_count.get() > MOST_INSTANCES) {
+            return Err(too_many(expr).into());
+        }
         let kept = if is_stored { Marks::EPHEMERAL } else { Marks::empty() };
         let decided = match repetition {
             Repetition::Single => Ok(vec![Slot::default()]),

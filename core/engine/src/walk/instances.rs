@@ -43,7 +43,8 @@ impl Walk<'_> {
         let work = &work;
         let started = futures::stream::iter(items.into_iter().enumerate()).map(|(index, item)| async move {
             let _permit = self.permits.acquire().await;
-            (index, if self.is_interrupted() { Err(Diagnostics::default()) } else { work(item).await })
+            let is_stopped = self.is_interrupted() || self.keep(self.bulk.check()).is_none();
+            (index, if is_stopped { Err(Diagnostics::default()) } else { work(item).await })
         });
         let mut results: Vec<_> = started.buffer_unordered(self.context.parallelism.max(1)).collect().await;
         results.sort_by_key(|(index, _)| *index);
@@ -158,6 +159,7 @@ impl Site<'_> {
     pub fn config(&self) -> Result<Value, Diagnostics> {
         let (Resource { body, span, .. }, block) = (self.resource, &self.schema.block);
         let config = decode(body, block, Owner { name: &self.address.resource.ty, header: span }, &self.names())?;
+        self.walk.bulk.add_written(&config, span)?;
         self.check_secrets(&config).map(|()| config)
     }
 

@@ -2,6 +2,7 @@
 //! they do with a resource instance; everything else happens here, the same way for all three.
 
 mod body;
+mod bulk;
 mod client;
 mod conditions;
 mod dynamic;
@@ -81,6 +82,7 @@ pub(crate) struct Walk<'a> {
     secrets: secrets::Secrets,
     permits: Semaphore,
     instance_count: Cell<usize>,
+    bulk: bulk::Bulk,
 }
 
 /// One instance of a module, and the values that have been worked out in it.
@@ -146,6 +148,7 @@ impl<'a> Walk<'a> {
             secrets: secrets::Secrets::default(),
             permits: Semaphore::new(context.parallelism.max(1)),
             instance_count: Cell::new(0),
+            bulk: Default::default(),
         }
     }
 
@@ -170,7 +173,7 @@ impl<'a> Walk<'a> {
             self.note_write_only_reads(id);
         }
         let result = match &node.item {
-            _ if node.is_broken => return false,
+            _ if node.is_broken || self.keep(self.bulk.check()).is_none() => return false,
             Item::Resource(..) => Box::pin(resource(id)).await,
             Item::Provider(source, block) => Box::pin(self.configure(id, source, *block)).await,
             Item::Variable(name, variable) => self.in_each_frame(id, |frame| self.variable(id, name, variable, frame)),
@@ -202,7 +205,8 @@ impl<'a> Walk<'a> {
 
     fn in_each_frame(&self, id: NodeId, work: impl Fn(&Frame) -> Result<(), Diagnostics>) -> Result<(), Diagnostics> {
         self.start_checking(id);
-        all_of(self.frames[self.graph.nodes[id].module].borrow().iter().map(|frame| work(frame))).map(drop)
+        let frames = self.frames[self.graph.nodes[id].module].borrow();
+        all_of(frames.iter().map(|frame| self.bulk.check().map_err(Into::into).and_then(|()| work(frame)))).map(drop)
     }
 
     /// A root variable as it was given.
@@ -216,6 +220,11 @@ impl<'a> Walk<'a> {
 
     pub fn note(&self, diagnostic: Diagnostic) {
         self.report.borrow_mut().push(diagnostic);
+    }
+
+    /// Whether its values outgrew their limit, so that what it did plan is too large to be drawn.
+    pub fn is_too_large(&self) -> bool {
+        self.bulk.check().is_err()
     }
 
     pub fn is_interrupted(&self) -> bool {

@@ -55,6 +55,7 @@ impl Walk<'_> {
                 None => error,
             }
         })?;
+        self.bulk.add_shared(&value, &variable.span)?;
         self.secrets.echoes.borrow_mut().add_marked(&value, Marks::EPHEMERAL);
         frame.set(id, value);
         let rule = Rule::Validation(variable, place.as_ref());
@@ -67,7 +68,9 @@ impl Walk<'_> {
     }
 
     pub(super) fn local(&self, id: NodeId, local: &Attribute, frame: &Frame) -> Result<(), Diagnostics> {
-        frame.set(id, evaluate(&local.value, &Names::new(self, frame))?);
+        let value = evaluate(&local.value, &Names::new(self, frame))?;
+        self.bulk.add_shared(&value, &local.value.span)?;
+        frame.set(id, value);
         Ok(())
     }
 
@@ -97,7 +100,10 @@ impl Walk<'_> {
         }
         let value = value.with_marks(output.marks());
         if is_root {
+            self.bulk.add_written(&value, &output.value.span)?;
             self.outputs.borrow_mut().insert(name.clone(), value.clone());
+        } else {
+            self.bulk.add_shared(&value, &output.value.span)?;
         }
         frame.set(id, value);
         Ok(())

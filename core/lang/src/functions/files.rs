@@ -7,9 +7,9 @@ use yuba_value::{Type, Value};
 use super::args::Args;
 use super::builtin::{Builtin, Param, Returns};
 use super::encodings::to_base64;
-use super::failure::{Failure, Outcome, check_size};
+use super::failure::{Failure, Outcome};
 use super::glob;
-use crate::{FileKind, clean_path};
+use crate::{FileKind, clean_path, limits};
 
 const PATH: &[Param] = &[Param::string("path")];
 const FILE: Param = Param::string("path").outer_marks();
@@ -64,10 +64,7 @@ pub(super) static FUNCTIONS: &[Builtin] = &[
         example: (r#"filebase64("hello.txt")"#, r#""SGVsbG8K""#),
         params: &[FILE],
         returns: Returns::STRING,
-        run: |args| {
-            let bytes = read(args)?;
-            check_size(bytes.len() as u64).map(|()| to_base64(&bytes))
-        },
+        run: |args| Ok(to_base64(&read_at_most(args, limits::VALUE_WEIGHT)?)),
     },
     Builtin {
         name: "fileexists",
@@ -111,11 +108,16 @@ fn not_a_file(args: &Args) -> Failure {
 
 /// The file that the first argument names.
 pub(super) fn read(args: &Args) -> Outcome<Vec<u8>> {
+    read_at_most(args, u64::MAX)
+}
+
+fn read_at_most(args: &Args, most: u64) -> Outcome<Vec<u8>> {
     let (folder, path) = (args.world.folder, expanded(args)?);
     if matches!(folder.kind(&path), Some(FileKind::Folder | FileKind::Other)) {
         return Err(not_a_file(args));
     }
-    folder.read(&path).map_err(|error| match error.kind() {
+    folder.read_at_most(&path, most).map_err(|error| match error.kind() {
+        io::ErrorKind::FileTooLarge => Failure::too_large(),
         io::ErrorKind::NotFound => Failure::at(0, "names no file").because(folder.display(&path)).help(
             "The file must exist before the plan. For one beside a module, start the path with `${path.module}/`.",
         ),
@@ -124,9 +126,7 @@ pub(super) fn read(args: &Args) -> Outcome<Vec<u8>> {
 }
 
 pub(super) fn read_text(args: &Args) -> Outcome<String> {
-    let bytes = read(args)?;
-    check_size(bytes.len() as u64)?;
-    String::from_utf8(bytes).map_err(|_| {
+    String::from_utf8(read_at_most(args, limits::VALUE_WEIGHT)?).map_err(|_| {
         Failure::at(0, "names a file that is not UTF-8 text")
             .quoting(args.string(0))
             .help("Save a text file as UTF-8. `filebase64` reads any other file.")

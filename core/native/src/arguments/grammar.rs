@@ -62,6 +62,8 @@ pub enum Command {
     Why(Why),
     /// Print a link that opens this folder in the playground
     Share(Share),
+    /// Serve the playground on this machine, with a folder loaded
+    Serve(Serve),
     /// Work with scenario files and lessons
     #[command(subcommand)]
     Scenario(ScenarioCommand),
@@ -132,6 +134,19 @@ pub struct Share {
     /// The address of the playground
     #[arg(long, value_name = "BASE", default_value = "http://127.0.0.1:8080/")]
     pub url: String,
+}
+
+#[derive(Args)]
+pub struct Serve {
+    /// The project to load [default: this folder, if it is one]
+    #[arg(value_name = "DIR")]
+    pub folder: Option<std::path::PathBuf>,
+    /// Listen on this port of 127.0.0.1 [default: 8080, or any free one]
+    #[arg(long, value_name = "N")]
+    pub port: Option<u16>,
+    /// The built page [default: `page` beside this program]
+    #[arg(long, value_name = "DIR")]
+    pub page: Option<std::path::PathBuf>,
 }
 
 #[derive(Args)]

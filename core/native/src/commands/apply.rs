@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use yuba_engine::{Goal, Inputs, Plan, PlanOptions, State, Statefile, UnknownInput};
+use yuba_engine::{Config, Goal, Inputs, Plan, PlanOptions, State, Statefile, UnknownInput};
 use yuba_lang::{Diagnostic, Diagnostics};
 use yuba_report::json::Message;
 use yuba_report::{text, view};
@@ -14,7 +14,7 @@ use crate::saved::{Content, SavedFile};
 use crate::session::{Access, Shell};
 use crate::store::Backup;
 use crate::terminal::Terminal;
-use crate::{Ending, Exit};
+use crate::{Ending, Exit, leave_to_exit};
 
 const OPERATION: &str = "OperationTypeApply";
 
@@ -38,7 +38,9 @@ pub async fn run(shell: &Shell, flags: &Apply) -> Ending {
         if plan.has_changes() && !flags.auto_approve {
             run.approve(options.goal)?;
         }
-        carry_out(&run, &plan, &run.inputs, statefile).await
+        let exit = carry_out(&run, Some(config.clone()), &plan, &run.inputs, statefile).await;
+        leave_to_exit((plan, config.clone(), statefile.state()));
+        exit
     };
     run.session.with_statefile(&config, OPERATION, work).await
 }
@@ -100,13 +102,13 @@ async fn apply_saved(mut run: Run<'_>, saved: &SavedFile) -> Ending {
     }
     let work = async |statefile: &Statefile| {
         if plan.errored || !plan.awaits_inputs() {
-            return carry_out(&run, &plan, &run.inputs, statefile).await;
+            return carry_out(&run, Some(config.clone()), &plan, &run.inputs, statefile).await;
         }
         plan.check_basis(statefile)?;
         let (context, state) = (&run.session.context, statefile.state());
         let bound = run.accompany(yuba_engine::bind(context, &config, &plan, &run.inputs, &state)).await?;
         show_weakened(terminal, None, &plan, &bound.plan);
-        carry_out(&run, &bound.plan, &bound.inputs, statefile).await
+        carry_out(&run, None, &bound.plan, &bound.inputs, statefile).await
     };
     let (own, store) = saved_backend::reopen(&run.session, &plan, &config, &run.inputs).await?;
     run.session.locked(&own, store, &plan.workspace, OPERATION, work).await
@@ -121,10 +123,16 @@ pub fn show_weakened(terminal: &Terminal, unit: Option<&str>, approved: &Plan, r
     }
 }
 
-async fn carry_out(run: &Run<'_>, plan: &Plan, inputs: &Inputs, statefile: &Statefile) -> Ending {
+async fn carry_out(
+    run: &Run<'_>,
+    config: Option<Rc<Config>>,
+    plan: &Plan,
+    inputs: &Inputs,
+    statefile: &Statefile,
+) -> Ending {
     let terminal = &run.session.shell.terminal;
     run.progress.take_summary();
-    let outcome = run.accompany(yuba_engine::apply(&run.session.context, plan, inputs, statefile)).await;
+    let outcome = run.accompany(yuba_engine::apply_loaded(&run.session.context, config, plan, inputs, statefile)).await;
     let mut diagnostics = outcome.diagnostics;
     diagnostics.keep(run.session.save_cloud());
     if diagnostics.has_errors() {

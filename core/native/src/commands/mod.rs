@@ -10,6 +10,7 @@ mod plan;
 mod provider;
 mod saved_backend;
 mod scenario;
+mod serve;
 mod share;
 mod show;
 mod sim;
@@ -60,6 +61,7 @@ pub async fn run(line: Line, terminal: Rc<Terminal>) -> Ending {
         Command::Output(flags) => output::run(shell, &flags).await,
         Command::Console(flags) => console::run(shell, &flags).await,
         Command::Graph(flags) => graph::run(shell, &flags).await,
+        Command::Serve(flags) => serve::run(shell, &flags),
         Command::Share(flags) => share::run(shell, &flags),
         Command::Scenario(command) => scenario::run(shell, &command).await,
         Command::Why(flags) => why::run(shell, &flags).await,

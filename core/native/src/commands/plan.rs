@@ -15,7 +15,7 @@ use crate::machine::setting;
 use crate::policy_command::PolicyCommand;
 use crate::progress::Progress;
 use crate::session::{Access, Session, Shell};
-use crate::{Ending, Exit, saved};
+use crate::{Ending, Exit, leave_to_exit, saved};
 
 /// A session that plans or applies, and tells of its progress.
 pub struct Run<'a> {
@@ -31,7 +31,10 @@ pub async fn run(shell: &Shell, flags: &grammar::Plan) -> Ending {
     let mut run = Run::start(shell, access, &flags.running).await?;
     run.withhold(&flags.result);
     let (config, warnings) = run.load().await?;
-    let work = async |statefile: &Statefile| Ok(run.plan(&config, statefile, &options, warnings).await);
+    let work = async |statefile: &Statefile| {
+        leave_to_exit(statefile.state());
+        Ok(run.plan(&config, statefile, &options, warnings).await)
+    };
     let (session, own) = (&run.session, run.session.own_backend(&config));
     let store = session.store_of(&own).await?;
     let mut plan = session.locked(&own, store.clone(), &session.context.workspace, "OperationTypePlan", work).await?;
@@ -41,7 +44,9 @@ pub async fn run(shell: &Shell, flags: &grammar::Plan) -> Ending {
     run.keep_imports(&flags.result)?;
     let (is_checked, apply_with) = (flags.running.policy_command.is_some(), Some("apply"));
     let ending = PlanEnding { is_errored: plan.errored, has_changes: plan.has_changes(), is_checked, apply_with };
-    ending.finish(shell, &flags.result, || plan.to_bytes())
+    let exit = ending.finish(shell, &flags.result, || plan.to_bytes());
+    leave_to_exit((plan, config));
+    exit
 }
 
 pub struct PlanEnding {
@@ -158,7 +163,11 @@ impl<'a> Run<'a> {
         match terminal.speaks_json() {
             _ if plan.errored && !plan.has_changes() => {}
             true => terminal.send_all(Message::plan(&plan)),
-            false => terminal.print(text::plan(&view::plan(&plan, config), terminal.color)),
+            false => {
+                let view = view::plan(&plan, config);
+                terminal.print(text::plan(&view, terminal.color));
+                leave_to_exit(view);
+            }
         }
         terminal.report(&diagnostics.tidy());
         plan

@@ -1,34 +1,15 @@
 //! `share`
 
-use std::collections::BTreeSet;
-use std::fs;
-use std::io::{self, Read};
-use std::path::Path;
-
 use yuba_lang::Diagnostic;
-use yuba_sim::Link;
 
 use crate::arguments::grammar::Share;
+use crate::gather::{Shared, gather};
 use crate::session::Shell;
 use crate::{Ending, Exit};
 
 pub fn run(shell: &Shell, flags: &Share) -> Ending {
-    let mut gathered = Gathered::default();
-    gathered.folder(Path::new(&shell.folder.absolute(".")), "")?;
-    let Gathered { mut link, left_out, .. } = gathered;
-    if !link.files.keys().any(|path| is_configuration(path)) {
-        return Err(Diagnostic::error("Nothing to share")
-            .detail("There is no configuration in this folder, or below it.")
-            .help("Run this in a project's folder, or name one with -chdir.")
-            .into());
-    }
-    link.proposals = shell.proposals.clone();
-    let others: Vec<_> = link.files.keys().filter(|path| !is_configuration(path)).cloned().collect();
-    let fragment = link.write(BTreeSet::new())?;
-    let ephemeral = fragment.left_out.iter().map(|what| format!("{what} (ephemeral)"));
-    for what in left_out.into_iter().chain(ephemeral) {
-        shell.terminal.print_aside(&format!("Left out: {what}\n"));
-    }
+    let Shared { fragment, left_out, others } = gather(shell.folder.path.as_ref(), &shell.proposals)?;
+    left_out.iter().for_each(|what| shell.terminal.print_aside(&format!("Left out: {what}\n")));
     let mut detail = String::from("Whoever has it can read the configuration");
     if !others.is_empty() {
         detail += &format!(" and {}", others.join(", "));
@@ -38,65 +19,6 @@ pub fn run(shell: &Shell, flags: &Share) -> Ending {
         .help("Look through them before you pass it on.");
     shell.terminal.report(&[warning]);
     let page = flags.url.split('#').next().unwrap_or_default();
-    shell.terminal.print(format!("{page}#{}\n", fragment.text));
+    shell.terminal.print(format!("{page}#{fragment}\n"));
     Ok(Exit::Success)
-}
-
-fn is_configuration(path: &str) -> bool {
-    [".tf", ".tofu", ".hcl"].iter().any(|end| path.trim_end_matches(".json").ends_with(end))
-}
-
-#[derive(Default)]
-struct Gathered {
-    link: Link,
-    bytes: usize,
-    /// Each with the reason.
-    left_out: Vec<String>,
-}
-
-impl Gathered {
-    fn folder(&mut self, folder: &Path, prefix: &str) -> Result<(), Diagnostic> {
-        let unreadable = |path: &Path, error: io::Error| {
-            Diagnostic::error("Cannot read the project").detail(format!("{}: {error}.", path.display()))
-        };
-        let listed = fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>);
-        let mut entries = listed.map_err(|error| unreadable(folder, error))?;
-        entries.sort_by_key(fs::DirEntry::file_name);
-        for entry in entries {
-            let (name, on_disk) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
-            let path = format!("{prefix}{name}");
-            let kind = entry.file_type().map_err(|error| unreadable(&on_disk, error))?;
-            let refusal = match () {
-                () if name.starts_with('.') => Some("hidden"),
-                () if name.contains(".tfstate") => Some("state"),
-                () if !Link::can_hold(&path) => Some("a name that the page cannot hold"),
-                () if kind.is_dir() => self.folder(&on_disk, &format!("{path}/")).map(|()| None)?,
-                // A symbolic link may lead out of the project, to something that was never meant to be shared.
-                () if !kind.is_file() => Some("not a plain file"),
-                () => self.file(&on_disk, &path).map_err(|error| unreadable(&on_disk, error))?,
-            };
-            self.left_out.extend(refusal.map(|reason| format!("{} ({reason})", path.escape_debug())));
-        }
-        Ok(())
-    }
-
-    /// Answers why the file is left out, if it is.
-    fn file(&mut self, on_disk: &Path, path: &str) -> io::Result<Option<&'static str>> {
-        let mut bytes = Vec::new();
-        // Once the project is too large, making the link says so, and no more need be read.
-        let room = (Link::MOST_BYTES + 1).saturating_sub(self.bytes);
-        fs::File::open(on_disk)?.take(room as u64).read_to_end(&mut bytes)?;
-        // Reading may have stopped in the middle of a character.
-        let is_cut = |error: std::str::Utf8Error| bytes.len() == room && error.error_len().is_none();
-        if bytes.contains(&0) || str::from_utf8(&bytes).is_err_and(|error| !is_cut(error)) {
-            return Ok(Some("binary, or not UTF-8"));
-        }
-        let text = String::from_utf8_lossy(&bytes).into_owned();
-        if text.trim_start_matches('\u{feff}').trim_start().starts_with('{') && text.contains("\"terraform_version\"") {
-            return Ok(Some("a state or a plan"));
-        }
-        self.bytes += text.len();
-        self.link.files.insert(path.into(), text);
-        Ok(None)
-    }
 }

@@ -3,7 +3,7 @@
 mod cache;
 mod catalog;
 mod find;
-mod installed;
+pub mod installed;
 mod link;
 mod log;
 mod process;

@@ -1,6 +1,7 @@
 //! Lays a [`Diff`] out as OpenTofu does: four columns a level, with the sign in the third.
 
-use super::{Line, Style};
+use super::Style;
+use super::line::Sheet;
 use crate::view::{Diff, Field, Shape, Sign};
 
 /// These stay in view when they do not change, since they say which object this is.
@@ -16,8 +17,8 @@ pub enum Fold {
     Nothing,
 }
 
-pub(super) struct Layout {
-    pub lines: Vec<Line>,
+pub(super) struct Layout<'a, S> {
+    pub sheet: &'a mut S,
     pub fold: Fold,
 }
 
@@ -30,22 +31,20 @@ pub(super) fn style(sign: Sign) -> Style {
     }
 }
 
-impl Layout {
+impl<S: Sheet> Layout<'_, S> {
     pub fn put(&mut self, style: Style, text: &str) {
-        if let Some(line) = self.lines.last_mut() {
-            line.push(style, text);
-        }
+        self.sheet.put(style, text);
     }
 
     /// Starts a line whose text begins at column `4 * depth`.
     fn row(&mut self, depth: usize, sign: Sign) {
-        let line = match sign {
-            Sign::Unchanged => Line::new(Style::Plain, " ".repeat(4 * depth)),
-            _ => Line::new(Style::Plain, " ".repeat((4 * depth).saturating_sub(2)))
-                .and(style(sign), sign.symbol())
-                .and(Style::Plain, " "),
-        };
-        self.lines.push(line);
+        self.sheet.start_line();
+        if sign == Sign::Unchanged {
+            return self.sheet.put_spaces(Style::Plain, 4 * depth);
+        }
+        self.sheet.put_spaces(Style::Plain, (4 * depth).saturating_sub(2));
+        self.put(style(sign), sign.symbol());
+        self.put(Style::Plain, " ");
     }
 
     fn unsigned(&mut self, depth: usize, style: Style, text: &str) {
@@ -66,8 +65,11 @@ impl Layout {
             && !causes.is_empty()
         {
             let (named, others) = causes.split_at(causes.len().min(MOST_CAUSES));
-            let more = if others.is_empty() { "" } else { " and more" };
-            self.put(Style::Faint, &format!(" # from {}{more}", named.join(", ")));
+            for (index, cause) in named.iter().enumerate() {
+                self.put(Style::Faint, if index == 0 { " # from " } else { ", " });
+                self.put(Style::Faint, cause);
+            }
+            self.put(Style::Faint, if others.is_empty() { "" } else { " and more" });
         }
     }
 
@@ -133,11 +135,6 @@ impl Layout {
         }
     }
 
-    /// An outer field is finished after those inside it, and so has the last word.
-    fn claim(&mut self, first: usize, subject: &str) {
-        self.lines[first..].iter_mut().for_each(|line| line.subject = Some(subject.into()));
-    }
-
     fn is_foldable(&self, diff: &Diff) -> bool {
         self.fold == Fold::Unchanged
             && diff.sign == Sign::Unchanged
@@ -188,16 +185,16 @@ impl Layout {
         let mut previous = attributes.last().map(|_| "");
         for block in shown {
             if previous.replace(&block.name).is_some_and(|previous| previous != block.name) {
-                self.lines.push(Line::default());
+                self.sheet.start_line();
             }
-            let first = self.lines.len();
+            let first = self.sheet.line_count();
             self.start(&block.diff, depth);
             self.put(Style::Plain, &format!("{} ", block.name));
             self.value(&block.diff, depth, "");
-            self.claim(first, block.name.split(' ').next().unwrap_or_default());
+            self.sheet.claim(first, block.name.split(' ').next().unwrap_or_default());
         }
         if !folded.is_empty() && previous.is_some() {
-            self.lines.push(Line::default());
+            self.sheet.start_line();
         }
         self.folded(folded.len(), "block", depth);
     }
@@ -213,13 +210,14 @@ impl Layout {
                 folded += 1;
                 continue;
             }
-            let first = self.lines.len();
+            let first = self.sheet.line_count();
             self.start(diff, depth);
             self.put(Style::Plain, name);
-            self.put(Style::Padding, &" ".repeat(width.saturating_sub(name.chars().count())));
+            self.sheet.put_spaces(Style::Padding, width.saturating_sub(name.chars().count()));
             self.put(Style::Plain, " = ");
             self.value(diff, depth, if says_null && diff.sign == Sign::Removed { " -> null" } else { "" });
-            self.claim(first, name);
+            // An outer field is finished after those inside it, and so has the last word.
+            self.sheet.claim(first, name);
         }
         self.folded(folded, if is_map { "element" } else { "attribute" }, depth);
     }

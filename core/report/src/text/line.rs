@@ -77,29 +77,97 @@ impl Line {
     }
 }
 
+/// Where a layout goes: into lines for the page, or straight into a terminal's text.
+pub(super) trait Sheet {
+    fn start_line(&mut self);
+    fn put(&mut self, style: Style, text: &str);
+    /// How many lines [`Sheet::claim`] would pass over.
+    fn line_count(&self) -> usize {
+        0
+    }
+    /// Gives the lines from `first` on their subject.
+    fn claim(&mut self, _first: usize, _subject: &str) {}
+
+    fn put_spaces(&mut self, style: Style, count: usize) {
+        const SPACES: &str = "                                ";
+        (0..count).step_by(SPACES.len()).for_each(|done| self.put(style, &SPACES[..SPACES.len().min(count - done)]));
+    }
+}
+
+impl Sheet for Vec<Line> {
+    fn start_line(&mut self) {
+        self.push(Line::default());
+    }
+
+    fn put(&mut self, style: Style, text: &str) {
+        if let Some(line) = self.last_mut() {
+            line.push(style, text);
+        }
+    }
+
+    fn line_count(&self) -> usize {
+        self.len()
+    }
+
+    fn claim(&mut self, first: usize, subject: &str) {
+        self[first..].iter_mut().for_each(|line| line.subject = Some(subject.into()));
+    }
+}
+
 /// Text under way.
 pub(super) struct Screen {
     pub text: String,
     color: Color,
+    /// Of the end of the last line, while that has no line break yet.
+    open: Option<Style>,
+}
+
+impl Sheet for Screen {
+    fn start_line(&mut self) {
+        self.end_line();
+        self.open = Some(Style::Plain);
+    }
+
+    fn put(&mut self, style: Style, text: &str) {
+        if !text.is_empty() {
+            self.switch_to(style);
+            self.text.push_str(&escape(text, &['\t']));
+        }
+    }
 }
 
 impl Screen {
     pub fn new(color: Color) -> Screen {
-        Screen { text: String::new(), color }
+        Screen { text: String::new(), color, open: None }
+    }
+
+    fn switch_to(&mut self, style: Style) {
+        let before = self.open.replace(style).unwrap_or(Style::Plain);
+        if self.color == Color::On && before != style {
+            let [old, new] = [before, style].map(|style| style.name_and_code().1);
+            self.text.extend((!old.is_empty()).then_some("\x1b[0m"));
+            self.text.extend(["\x1b[", new, "m"].into_iter().filter(|_| !new.is_empty()));
+        }
+    }
+
+    pub fn end_line(&mut self) {
+        if self.open.is_some() {
+            self.switch_to(Style::Plain);
+            self.text.push('\n');
+            self.open = None;
+        }
     }
 
     pub fn line(&mut self, line: Line) {
-        for (style, piece) in &line.pieces {
-            match (self.color, style.name_and_code().1) {
-                (Color::Off, _) | (_, "") => self.text.push_str(piece),
-                (Color::On, code) => self.text.extend(["\x1b[", code, "m", piece, "\x1b[0m"]),
-            }
-        }
-        self.text.push('\n');
+        self.start_line();
+        line.pieces.iter().for_each(|(style, piece)| self.put(*style, piece));
+        self.end_line();
     }
 
     pub fn say(&mut self, style: Style, text: impl AsRef<str>) {
-        self.line(Line::new(style, text));
+        self.start_line();
+        self.put(style, text.as_ref());
+        self.end_line();
     }
 
     pub fn lines(&mut self, lines: Vec<Line>) {
@@ -125,7 +193,7 @@ pub(super) fn is_steering(character: char) -> bool {
 
 pub(super) fn escape<'a>(text: &'a str, kept: &[char]) -> Cow<'a, str> {
     let is_escaped = |character: char| is_steering(character) && !kept.contains(&character);
-    if !text.contains(is_escaped) {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) || !text.contains(is_escaped) {
         return text.into();
     }
     let mut escaped = String::new();

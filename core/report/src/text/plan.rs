@@ -1,7 +1,7 @@
 //! A plan, or a stack of them, for a terminal.
 
 use super::diff::Layout;
-use super::line::Screen;
+use super::line::{Screen, Sheet};
 use super::{Color, Fold, Line, Style};
 use crate::view::{Action, ChangeView, Field, Goal, PlanView, Sign, StackView};
 
@@ -28,45 +28,52 @@ pub fn symbol(action: Action) -> &'static str {
     }
 }
 
-/// The symbol in a margin of four columns.
-fn margin(action: Action) -> Line {
-    let mut line = Line::default();
-    for character in format!("{:>3} ", symbol(action)).chars() {
+/// Starts a line with the symbol, in a margin of four columns.
+fn margin(sheet: &mut impl Sheet, action: Action) {
+    sheet.start_line();
+    sheet.put_spaces(Style::Plain, 3 - symbol(action).len());
+    for character in symbol(action).split_inclusive(|_| true).chain([" "]) {
         let style = match character {
-            '+' => Style::Added,
-            '-' | '.' => Style::Removed,
-            '~' => Style::Changed,
-            '<' | '=' => Style::Read,
+            "+" => Style::Added,
+            "-" | "." => Style::Removed,
+            "~" => Style::Changed,
+            "<" | "=" => Style::Read,
             _ => Style::Plain,
         };
-        line.push(style, &character.to_string());
+        sheet.put(style, character);
     }
-    line
+}
+
+fn comment(sheet: &mut impl Sheet, style: Style, text: &str) {
+    sheet.start_line();
+    sheet.put(style, "  # ");
+    sheet.put(style, text);
+}
+
+fn lay_out(sheet: &mut impl Sheet, change: &ChangeView, fold: Fold) {
+    let destroys = change.action == Action::Delete || change.action.is_replace();
+    comment(sheet, Style::Strong, &change.address);
+    [" ", &change.headline].iter().for_each(|text| sheet.put(if destroys { Style::Alert } else { Style::Plain }, text));
+    change.remarks.iter().for_each(|remark| comment(sheet, Style::Plain, &format!("({remark})")));
+    for note in &change.notes {
+        comment(sheet, Style::Proposal, &format!("Proposal {}: {}", note.proposal.name(), note.text));
+    }
+    margin(sheet, change.action);
+    [&change.header, " "].iter().for_each(|text| sheet.put(Style::Plain, text));
+    Layout { sheet, fold }.value(&change.diff, 1, "");
 }
 
 pub fn change_lines(change: &ChangeView, fold: Fold) -> Vec<Line> {
-    let comment = |style, text: String| Line::new(style, format!("  # {text}"));
-    let destroys = change.action == Action::Delete || change.action.is_replace();
-    let headline = format!(" {}", change.headline);
-    let mut lines = vec![
-        comment(Style::Strong, change.address.clone())
-            .and(if destroys { Style::Alert } else { Style::Plain }, headline),
-    ];
-    lines.extend(change.remarks.iter().map(|remark| comment(Style::Plain, format!("({remark})"))));
-    for note in &change.notes {
-        lines.push(comment(Style::Proposal, format!("Proposal {}: {}", note.proposal.name(), note.text)));
-    }
-    lines.push(margin(change.action).and(Style::Plain, format!("{} ", change.header)));
-    let mut layout = Layout { lines, fold };
-    layout.value(&change.diff, 1, "");
-    layout.lines
+    let mut lines = Vec::new();
+    lay_out(&mut lines, change, fold);
+    lines
 }
 
 pub fn output_lines(outputs: &[Field]) -> Vec<Line> {
     let is_all_signed = outputs.iter().all(|output| output.diff.sign != Sign::Unchanged);
-    let mut layout = Layout { lines: Vec::new(), fold: if is_all_signed { Fold::Unchanged } else { Fold::Nothing } };
-    layout.attributes(&outputs.iter().collect::<Vec<_>>(), None, 1);
-    layout.lines
+    let (mut lines, fold) = (Vec::new(), if is_all_signed { Fold::Unchanged } else { Fold::Nothing });
+    Layout { sheet: &mut lines, fold }.attributes(&outputs.iter().collect::<Vec<_>>(), None, 1);
+    lines
 }
 
 pub fn plan(plan: &PlanView, color: Color) -> String {
@@ -115,7 +122,9 @@ fn legend(screen: &mut Screen, plans: &[&PlanView]) {
         if index == 0 {
             screen.say(Style::Plain, "The symbols in this plan:");
         }
-        screen.line(margin(action).and(Style::Plain, meaning));
+        margin(screen, action);
+        screen.put(Style::Plain, meaning);
+        screen.end_line();
     }
 }
 
@@ -127,7 +136,8 @@ fn section<'a>(screen: &mut Screen, title: &str, changes: impl IntoIterator<Item
         }
         screen.gap();
         // All of an imported object is shown, so that a reader can tell that it is the right one.
-        screen.lines(change_lines(change, if change.is_import { Fold::Nothing } else { Fold::Unchanged }));
+        lay_out(screen, change, if change.is_import { Fold::Nothing } else { Fold::Unchanged });
+        screen.end_line();
     }
 }
 

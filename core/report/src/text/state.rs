@@ -37,13 +37,13 @@ pub fn instance_lines(instance: &InstanceView) -> Vec<Line> {
     if instance.is_tainted {
         title.push(Style::Alert, " (tainted)");
     }
-    let lines = vec![title, Line::new(Style::Plain, format!("{} ", instance.header))];
-    let mut layout = Layout { lines, fold: Fold::Nothing };
+    let mut lines = vec![title, Line::new(Style::Plain, format!("{} ", instance.header))];
+    let mut layout = Layout { sheet: &mut lines, fold: Fold::Nothing };
     match &instance.body {
         Some(body) => layout.value(body, 0, ""),
         None => layout.put(Style::Faint, "{ … } # not shown: the provider has no schema that fits this object"),
     }
-    layout.lines
+    lines
 }
 
 pub fn outputs(outputs: &[OutputView]) -> String {

@@ -22,6 +22,8 @@ const FORMAT: Format = Format { name: "Yuba pack", version: 1 };
 /// Of one file, uncompressed.
 const MOST_BYTES: u64 = 16 << 20;
 
+const GZIP_START: [u8; 2] = [0x1f, 0x8b];
+
 pub(super) const INDEX: &str = "index.pack";
 
 pub(super) type ByType<T> = BTreeMap<Mode, BTreeMap<Str, T>>;
@@ -87,6 +89,9 @@ pub(super) fn encode(content: &impl Serialize) -> io::Result<Vec<u8>> {
 pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
     let mut json = Vec::new();
     let mut reader = GzDecoder::new(bytes).take(MOST_BYTES);
+    if bytes.iter().zip(GZIP_START).any(|(found, expected)| *found != expected) {
+        return Err(format!("is not a {}", FORMAT.name));
+    }
     reader.read_to_end(&mut json).map_err(|_| "is cut off or damaged")?;
     if reader.limit() == 0 {
         return Err(format!("unpacks to more than {} MiB", MOST_BYTES >> 20));

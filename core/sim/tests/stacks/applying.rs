@@ -149,7 +149,8 @@ fn a_stale_unit_is_noticed_before_any_unit_changes() {
 #[test]
 fn a_locked_statefile_stops_the_run_and_other_locks_are_given_back() {
     let project = Project::three_tier();
-    let context = StackContext { locks: true, ..project.0.context() };
+    // A sandbox's own stores record no locks, since it is their only runner.
+    let context = StackContext::new(project.0.context().base, std::rc::Rc::new(yuba_sim::MemoryStores::default()));
     let inputs = Inputs::default();
     block_on(async {
         let plan = stack::plan(&context, &inputs, &PlanOptions::default()).await;

@@ -1,7 +1,9 @@
 //! Values as JSON. Numbers are exact, and marks are ignored.
 
 mod read;
+mod typed;
 mod write;
 
-pub use read::{decode, decode_implied};
+pub use read::decode_implied;
+pub use typed::decode;
 pub use write::{Plain, encode, to_string};

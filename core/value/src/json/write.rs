@@ -24,6 +24,9 @@ fn text(value: &Value, form: &impl Serialize) -> Result<String, ConvertError> {
     }
     let json = serde_json::to_string(form).map_err(|error| ConvertError::new(error.to_string()))?;
     // OpenTofu escapes what is special in a web page. These characters only ever appear inside strings.
+    if json.is_ascii() && !json.bytes().fold(false, |found, byte| found | matches!(byte, b'<' | b'>' | b'&')) {
+        return Ok(json);
+    }
     let mut escaped = String::with_capacity(json.len());
     let mut written = 0;
     for (at, special) in json.match_indices(['<', '>', '&', '\u{2028}', '\u{2029}']) {

@@ -4,13 +4,14 @@ use std::collections::HashSet;
 
 use yew::prelude::*;
 use yuba_engine::Proposal;
-use yuba_report::text::{Line, Style};
+use yuba_report::text::Line;
 use yuba_report::view::Summary;
 
 use super::Side;
 use super::rows::{self, Difference, Row};
 use crate::Project;
 use crate::page::editor::{problem, prose};
+use crate::page::listing::{listing_of, pieces, span};
 use crate::page::plan::Paged;
 use crate::page::{counted, unit_name};
 
@@ -120,7 +121,7 @@ fn row(row: &Row, is_short: bool, errored: [bool; 2]) -> Html {
         html! {
             <div class={classes!("cell", entry.tone)}>
                 <p><small>{ NAMES[side] }</small><span class="symbol">{ entry.symbol }</span>{ &entry.headline }</p>
-                <div class="lines">{ for entry.lines.iter().map(|each| line(each, other.as_ref())) }</div>
+                { listing_of(&entry.lines, |each| line(each, other.as_ref())) }
             </div>
         }
     };
@@ -138,8 +139,6 @@ fn row(row: &Row, is_short: bool, errored: [bool; 2]) -> Html {
 
 /// Marked if the other side has an entry, and that lacks this line.
 fn line(line: &Line, other: Option<&HashSet<String>>) -> Html {
-    let pieces = line.pieces.iter().filter(|(style, text)| *style != Style::Padding && !text.is_empty());
-    let pieces: Html = pieces.map(|(style, text)| html! { <span class={style.name()}>{ text }</span> }).collect();
     let differs = other.is_some_and(|other| !other.contains(&rows::text(line)));
-    html! { <div class={classes!(differs.then_some("differs"))}>{ pieces }</div> }
+    html! { <div class={classes!(differs.then_some("differs"))}>{ pieces(line, span) }</div> }
 }

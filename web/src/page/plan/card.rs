@@ -2,7 +2,6 @@
 
 use web_sys::Element;
 use yew::prelude::*;
-use yuba_report::text::{Line, Style};
 use yuba_report::view::PolicyStatus;
 
 pub use super::paged::Paged;
@@ -83,13 +82,4 @@ pub fn Card(props: &CardProps) -> Html {
             }
         </article>
     }
-}
-
-/// The lines that the command would print, with a class for each style.
-pub fn listing(lines: &[Line]) -> Html {
-    let line = |line: &Line| {
-        let pieces = line.pieces.iter().filter(|(style, text)| *style != Style::Padding && !text.is_empty());
-        html! { <div>{ for pieces.map(|(style, text)| html! { <span class={style.name()}>{ text }</span> }) }</div> }
-    };
-    html! { <div class="lines">{ for lines.iter().map(line) }</div> }
 }

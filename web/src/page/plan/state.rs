@@ -6,8 +6,9 @@ use yew::prelude::*;
 use yuba_report::text::instance_lines;
 use yuba_report::view::{InstanceView, OutputView, StateView};
 
-use super::card::{Card, Paged, listing};
+use super::card::{Card, Paged};
 use super::{TabProps, secrets};
+use crate::page::listing::{clipped, listing, listing_of};
 use crate::page::{Selection, counted, unit_name};
 use crate::protocol::Planned;
 
@@ -52,8 +53,8 @@ fn statefile(planned: &Rc<Planned>, index: usize, selection: &Option<Selection>)
         let unstored = own.flat_map(|object| object.fingerprints.keys().cloned()).collect();
         card(instance, unstored, selected.as_ref().is_some_and(|block| block.instances.contains(&instance.address)))
     };
-    let output = |output: &OutputView| html! { <div>{ format!("{} = {}", output.name, output.text) }</div> };
-    let outputs = html! { <div class="lines">{ for state.outputs.iter().map(output) }</div> };
+    let output = |output: &OutputView| html! { <div>{ format!("{} = {}", output.name, clipped(&output.text)) }</div> };
+    let outputs = listing_of(&state.outputs, output);
     html! {
         <div class="unit" key={unit.unwrap_or(place)}>
             <h3>{ name }<small>{ format!("{place}, serial {}", state.serial) }</small></h3>

@@ -8,6 +8,7 @@ use yuba_report::text::{Line, Style};
 use yuba_report::view::why::Direction;
 
 use super::WhyMessage;
+use crate::page::listing::{listing_of, pieces, span};
 
 /// Given to all of the Plan pane.
 #[derive(Clone, PartialEq)]
@@ -68,8 +69,8 @@ fn Lines(LinesProps { lines, owner }: &LinesProps) -> Html {
         });
         // A plain update has only its arrow to click.
         let is_plain = !line.pieces.iter().any(|(style, _)| is_question(*style));
-        let piece = |(style, text): &(Style, String)| match &asked {
-            Some((subject, asking)) if is_question(*style) || (is_plain && text == " -> ") => {
+        let piece = |style: Style, text: &str| match &asked {
+            Some((subject, asking)) if is_question(style) || (is_plain && text == " -> ") => {
                 let word = text.trim();
                 let (before, after) = text.split_once(word).unwrap_or_default();
                 html! {
@@ -81,12 +82,11 @@ fn Lines(LinesProps { lines, owner }: &LinesProps) -> Html {
                     </>
                 }
             }
-            _ => html! { <span class={style.name()}>{ text }</span> },
+            _ => span(style, text),
         };
-        let pieces = line.pieces.iter().filter(|(style, text)| *style != Style::Padding && !text.is_empty());
-        html! { <div class={classes!(is_lit.then_some("lit"))}>{ for pieces.map(piece) }</div> }
+        html! { <div class={classes!(is_lit.then_some("lit"))}>{ pieces(line, piece) }</div> }
     };
-    html! { <div class="lines">{ for lines.iter().map(line) }</div> }
+    listing_of(lines, line)
 }
 
 fn is_question(style: Style) -> bool {

@@ -8,7 +8,7 @@ use yuba_report::view::{Field, ObjectView, Shape};
 
 use super::{place, typed};
 use crate::page::Message;
-use crate::page::plan::card::listing;
+use crate::page::listing::listing;
 use crate::protocol::CloudEdit;
 
 #[derive(Properties, PartialEq)]
