@@ -5,6 +5,7 @@ mod coupled;
 mod drift;
 mod finding;
 mod flags;
+mod formats;
 mod local_store;
 mod planning;
 mod policy;
