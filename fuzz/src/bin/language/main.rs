@@ -3,7 +3,6 @@
 #![no_main]
 
 mod scope;
-mod seed;
 
 use libfuzzer_sys::fuzz_target;
 use yuba_lang::eval::Constraint;
@@ -12,7 +11,7 @@ use yuba_lang::{Diagnostics, Source, evaluate};
 
 use crate::scope::Samples;
 
-fuzz_target!(init: seed::write_examples(), |text: &str| {
+fuzz_target!(init: seed(), |text: &str| {
     let scope = Samples::new();
     for name in ["main.tf", "main.tf.json"] {
         let (body, errors) = parse_file(&Source::new(name, text));
@@ -26,6 +25,11 @@ fuzz_target!(init: seed::write_examples(), |text: &str| {
         }
     }
 });
+
+fn seed() {
+    yuba_fuzz::seed("language", yuba_lang::functions::all().map(|builtin| builtin.example.0));
+    yuba_fuzz::seed_from_files("language", "../core/lang/tests/syntax/samples");
+}
 
 fn evaluate_body(body: &Body, scope: &Samples) {
     let with_blocks =
