@@ -33,7 +33,7 @@ pub fn pieces(line: &Line, draw: impl Fn(Style, &str) -> Html) -> Html {
 }
 
 pub fn span(style: Style, text: &str) -> Html {
-    html! { <span class={style.name()}>{ clipped(text) }</span> }
+    html! { <span class={style.name()}>{ clipped(text).into_owned() }</span> }
 }
 
 pub fn clipped(text: &str) -> Cow<'_, str> {
