@@ -39,9 +39,11 @@ test("it says that it has no page to serve", () => {
 
 for (const [name, [error, files]] of Object.entries(RUNAWAYS)) {
   test(`refused within 5 s and 2 GiB, with its line: ${name}`, () => {
-    const { status, stderr } = capped(5, scratch(files), "plan -simulate");
-    assert.equal(status, 1, stderr);
-    assert.match(stderr, new RegExp(`Error: .*${error}.*\\n *--> \\S+:\\d+`));
+    for (const line of ["plan -simulate", "stack plan -simulate"]) {
+      const { status, stderr } = capped(5, scratch(files), line);
+      assert.equal(status, 1, `${line}: ${stderr}`);
+      assert.match(stderr, new RegExp(`Error: .*${error}.*\\n *--> \\S+:\\d+`));
+    }
   });
 }
 

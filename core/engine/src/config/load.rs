@@ -1,7 +1,7 @@
 //! Reads a root module and follows its module calls.
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use yuba_lang::eval::World;
@@ -69,9 +69,7 @@ fn load_with(context: &Context, given: &dyn Fn(&Module) -> BTreeMap<Str, Given>)
 
     let Loader { mut modules, mut report, .. } = loader;
     if modules.len() >= MOST_MODULE_CALLS && report.has_errors() {
-        // Even a configuration with errors is drawn, and this one would take minutes.
-        modules.truncate(1);
-        modules[0].children.clear();
+        modules = first_calls(modules);
     }
     report.extend(root.backend.as_ref().and_then(|it| super::store_plugins::switched_off(it, &context.proposals)));
     let required_providers = required_providers(&modules);
@@ -82,6 +80,23 @@ fn load_with(context: &Context, given: &dyn Fn(&Module) -> BTreeMap<Str, Given>)
     }
     config.has_errors = report.has_errors();
     (config, report.tidy())
+}
+
+/// Only the first call of each folder. Even a configuration with errors is drawn, and all its calls would take minutes.
+fn first_calls(modules: Vec<ModuleNode>) -> Vec<ModuleNode> {
+    let (mut kept, mut folders, mut new_index) = (Vec::<ModuleNode>::new(), BTreeSet::new(), BTreeMap::new());
+    for (index, node) in modules.into_iter().enumerate() {
+        let parent: Option<usize> = node.parent.and_then(|parent| new_index.get(&parent).copied());
+        if parent.is_some() == node.parent.is_some() && folders.insert(node.folder.clone()) {
+            let own = kept.len();
+            if let Some((parent, step)) = parent.zip(node.path.steps().last()) {
+                kept[parent].children.insert(step.name.clone(), own);
+            }
+            new_index.insert(index, own);
+            kept.push(ModuleNode { parent, children: Default::default(), ..node });
+        }
+    }
+    kept
 }
 
 struct Loader<'a> {
