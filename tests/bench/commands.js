@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { closeSync, openSync, readFileSync, rmSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { scratch } from "../scratch.js";
 
@@ -13,16 +13,13 @@ export const median = (values) => values.toSorted((a, b) => a - b)[values.length
 const text = () => readFileSync(OUTPUT, "utf8");
 
 function run(cwd, ...words) {
-  const output = openSync(OUTPUT, "w");
-  const start = performance.now();
-  const { status, error } = spawnSync(process.env.GNU_TIME, ["-f%M", "-o", MEMORY, ...words], {
-    cwd,
-    stdio: ["ignore", output, output],
-  });
-  const milliseconds = performance.now() - start;
-  closeSync(output);
-  if (status !== 0) throw new Error(`${words.join(" ")} ended with ${error ?? status}:\n${text().slice(-2000)}`);
-  return { milliseconds, megabytes: Number(readFileSync(MEMORY, "utf8")) / 1000 };
+  // The shell holds the clock, since Node takes milliseconds to start a process.
+  const timed = 'TIMEFORMAT=%3R; memory=$1; exec >"$2"; shift 2; time "$GNU_TIME" -f%M -o "$memory" "$@" 2>&1';
+  const env = { ...process.env, LC_ALL: "C" };
+  const options = { cwd, env, stdio: ["ignore", "ignore", "pipe"], encoding: "utf8" };
+  const { status, stderr } = spawnSync("bash", ["-c", timed, "bench", MEMORY, OUTPUT, ...words], options);
+  if (status !== 0) throw new Error(`${words.join(" ")} ended with ${status}:\n${text().slice(-2000)}`);
+  return { milliseconds: Number(stderr) * 1000, megabytes: Number(readFileSync(MEMORY, "utf8")) / 1000 };
 }
 
 /** One program in a folder of its own. */

@@ -78,7 +78,8 @@ function growth() {
     }
     point("Yuba", shape, 100, yuba(SHAPES[shape](100), RUNS).firstPlan());
     for (const size of [1000, 10_000, 100_000]) point("Yuba", shape, size, own[`${shape} ${size} firstPlan`]);
-    for (const size of [100, 3000]) point("OpenTofu", shape, size, peer("tofu", SHAPES[shape](size), 1).firstPlan());
+    for (const size of [100, 3000])
+      point("OpenTofu", shape, size, peer("tofu", SHAPES[shape](size), 1).init().firstPlan());
   }
 }
 

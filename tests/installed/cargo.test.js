@@ -47,6 +47,13 @@ for (const [name, [error, files]] of Object.entries(RUNAWAYS)) {
   });
 }
 
+test("a file of too many small parts is refused", () => {
+  const list = `[${"1,".repeat(15_000_000)}1]`;
+  for (const files of [{ "main.tf": `locals { a = ${list} }` }, { "main.tf.json": `{"locals": {"a": ${list}}}` }]) {
+    assert.match(capped(5, scratch(files), "validate").stderr, /File is too large\n *--> main.tf/);
+  }
+});
+
 test("a huge file is refused unread", () => {
   const reading = 'output "o" { value = file("large.txt") }';
   for (const [name, error] of [

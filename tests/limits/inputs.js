@@ -53,6 +53,21 @@ export const RUNAWAYS = {
     "too large",
     main(`${LARGE}resource "terraform_data" "a" {\n  count = 1000\n  input = local.a5\n}\n`),
   ],
+  "large strings in loops": [
+    "too large",
+    main(LARGE + output("[for a in range(1000) : [for b in range(1000) : local.a5]]")),
+  ],
+  "large strings in a template": [
+    "too large",
+    main(LARGE + output(`"%{for a in range(1000)}%{for b in range(1000)}\${local.a5}%{endfor}%{endfor}"`)),
+  ],
+  "large strings that are thrown away": [
+    "builds too much",
+    main(LARGE + output(`[for a in range(1000) : "\${a}\${local.a5}" == ""]`)),
+  ],
+  "many large arguments": ["builds too much", main(output(`concat(${'[format("%30000000s", "")], '.repeat(100)})`))],
+  "wide JSON": ["limit", main(output(`jsondecode("[\${replace(format("%5000000s", ""), " ", "1,")}1]")`))],
+  "wide YAML": ["limit", main(output(`yamldecode("[\${replace(format("%5000000s", ""), " ", "1,")}1]")`))],
   setproduct: ["limit", main(output("setproduct(range(1000), range(1000), range(1000), range(1000))"))],
   indent: ["limit", main(output('indent(1e15, "a\\nb")'))],
   "format width": ["limit", main(output('format("%99999999999s", "")'))],

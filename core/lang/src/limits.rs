@@ -7,6 +7,9 @@ use crate::Diagnostic;
 /// Of one file of configuration or variables.
 pub const SOURCE_BYTES: u64 = 32 << 20;
 
+/// Of one text: its words and symbols, or in JSON twice its values. A tree takes far more room than its text.
+pub const TOKENS: usize = 8_000_000;
+
 /// How deeply blocks and expressions may nest in a file.
 pub const NESTING_DEPTH: usize = 128;
 
@@ -18,6 +21,9 @@ pub const VALUE_WEIGHT: u64 = 64 << 20;
 
 /// How many elements the `for` expressions and splats of one expression may visit in all.
 pub const ITERATIONS: u64 = 10_000_000;
+
+/// How many bytes the functions and templates of one expression may build in all, kept or not.
+pub const BUILT_BYTES: u64 = 256 << 20;
 
 /// Refuses a value that is too deep or too heavy. The caller adds the place.
 pub fn check(value: &Value) -> Result<(), Diagnostic> {

@@ -23,9 +23,9 @@ pub fn gather(folder: &Path, proposals: &Proposals) -> Result<Shared, Diagnostic
     gathered.folder(folder, "")?;
     let Gathered { link, mut left_out, .. } = gathered;
     if !link.files.keys().any(|path| is_configuration(path)) {
-        return Err(Diagnostic::error("Nothing to share")
+        return Err(Diagnostic::error("No configuration")
             .detail(format!("There is no configuration in {}, or below it.", folder.display()))
-            .help("Run this in a project's folder, or name one with -chdir."));
+            .help("Run this in a project's folder."));
     }
     let others = link.files.keys().filter(|path| !is_configuration(path)).cloned().collect();
     let fragment = Link { proposals: proposals.clone(), ..link }.write(BTreeSet::new())?;

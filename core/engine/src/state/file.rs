@@ -122,7 +122,7 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 fn unreadable(place: &str, cause: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::error("Cannot read the state")
         .detail(format!("{place}: {cause}."))
-        .help("The file was left as it is. A local state has a copy of its last version in `.backup` beside it.")
+        .help("The file was left as it is. A local state may have an earlier version in `.backup` beside it.")
 }
 
 /// Serde would quote the offending value, which may be a secret.

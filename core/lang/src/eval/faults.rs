@@ -25,6 +25,10 @@ impl Faults {
         self.failures > 0
     }
 
+    pub fn is_past_limit(&self) -> bool {
+        self.errors.iter().any(crate::functions::is_past_limit)
+    }
+
     /// Rises with each failure.
     pub fn count(&self) -> usize {
         self.failures

@@ -52,10 +52,13 @@ pub(super) fn repeat(each: &For, span: &Span, scope: &dyn Scope, faults: &mut Fa
         let scope = Bindings { parent: scope, names: &names(each, key, value.clone()) };
         let mut own = Faults::default();
         let added = budget::spend(1, span).and_then(|()| results.add(each, &scope, &mut own));
+        let is_hopeless = own.is_past_limit();
         // The elements of a marked collection carry no marks inside the loop, so its errors could quote them.
         faults.adopt(if collection.marks().hides_content() { own.withheld() } else { own });
         if let Err(error) = added {
             return faults.fail(error);
+        } else if is_hopeless {
+            return stand_in(Type::Any);
         }
     }
     results.finish(each)

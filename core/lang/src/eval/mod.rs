@@ -4,7 +4,7 @@
 //! not taken may fail, and still has a say in the type of the result.
 
 mod access;
-mod budget;
+pub(crate) mod budget;
 mod conditional;
 mod constraint;
 mod construct;

@@ -2,7 +2,7 @@
 
 use yuba_value::{Marks, Origin, Refinements, Str, Type, Value, convert, safe_prefix};
 
-use super::{Faults, Scope, describe, value_of};
+use super::{Faults, Scope, budget, describe, value_of};
 use crate::syntax::Expr;
 use crate::{Diagnostic, Span, limits};
 
@@ -47,6 +47,8 @@ pub(super) fn join(parts: &Expr, scope: &dyn Scope, faults: &mut Faults) -> Valu
 fn append(text: &mut Str, value: &Value, span: &Span) -> Result<(), Diagnostic> {
     let converted = convert(value, &Type::String).ok();
     let part = converted.as_ref().and_then(Value::as_str).ok_or_else(|| not_text(value, span))?;
+    budget::check(span)?;
+    budget::note_built(value);
     limits::check_weight(text.len() as u64 + part.len() as u64).map_err(|error| error.at(span))?;
     text.push_str(part);
     Ok(())

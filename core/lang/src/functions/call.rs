@@ -5,6 +5,7 @@ use yuba_value::{Marks, Type, Value};
 use super::args::{is_sequence, is_untyped_unknown};
 use super::failure::Site;
 use super::{all, find, first_object, guards};
+use crate::eval::budget;
 use crate::syntax::{Call, Name};
 use crate::{Diagnostic, Diagnostics, Scope, Span, evaluate};
 
@@ -58,7 +59,9 @@ fn call_with_values(
     }
     let builtin = builtin.ok_or_else(|| unknown_function(&call.name))?;
     let world = scope.world().ok_or_else(|| not_allowed(&call.name))?;
+    budget::check(span)?;
     let result = builtin.call(&arguments, &Site { name, span, argument_spans: &spans }, world);
+    result.iter().for_each(budget::note_built);
     if name == "coalesce" { first_object::coalesce(call, &arguments, scope, result) } else { result }
 }
 

@@ -5,7 +5,7 @@ use yuba_value::{Refinements, Str, Type, Value, json};
 
 use super::args::Args;
 use super::builtin::{Builtin, Param, Returns};
-use super::failure::{Failure, Outcome, check_size};
+use super::failure::{Failure, Outcome, check_repeated, check_size};
 use super::strings::TEXT;
 
 pub(super) static FUNCTIONS: &[Builtin] = &[
@@ -24,6 +24,7 @@ pub(super) static FUNCTIONS: &[Builtin] = &[
         params: TEXT,
         returns: Returns::of(type_from_prefix).or_null(),
         run: |args| {
+            check_repeated(json::most_parts(args.string(0)), 32)?;
             json::decode_implied(args.string(0)).map_err(|why| match args.string(0).starts_with('\u{feff}') {
                 true => Failure::at(0, "starts with a byte order mark, which JSON does not allow")
                     .help("Save the file without one."),

@@ -21,7 +21,7 @@ pub(super) struct Failure {
 const PAST_LIMIT: &str = "Function call exceeds a limit";
 
 /// Whether this is a refusal that OpenTofu would not make. Its words never quote a value.
-pub(super) fn is_past_limit(error: &Diagnostic) -> bool {
+pub(crate) fn is_past_limit(error: &Diagnostic) -> bool {
     [PAST_LIMIT, "Value is too large", "Value nests too deeply"].contains(&error.summary.as_str())
 }
 

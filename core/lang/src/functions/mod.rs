@@ -39,6 +39,7 @@ pub use builtin::Builtin;
 pub use call::call;
 pub use dates::{format_rfc3339, parse_duration, parse_rfc3339, rfc3339};
 pub use dispatch::{Parameter, call_with};
+pub(crate) use failure::is_past_limit;
 pub use tfvars::{decode_tfvars, encode_expr, encode_tfvars};
 
 static BY_NAME: LazyLock<Vec<&Builtin>> = LazyLock::new(|| {

@@ -82,6 +82,12 @@ pub(super) fn too_deep() -> Diagnostic {
         .help("Move the inner parts into local values.")
 }
 
+pub(super) fn too_large() -> Diagnostic {
+    Diagnostic::error("File is too large")
+        .detail(format!("One file may have {} words and symbols.", crate::limits::TOKENS))
+        .help("Split it into several files.")
+}
+
 pub(super) fn too_long() -> Diagnostic {
     Diagnostic::error("Too many operators")
         .detail(format!("An expression may chain {MAX_CHAIN} operators, and fewer where it is deeply nested."))

@@ -8,13 +8,13 @@ use yuba_value::{Number, Type, Value};
 use super::body::not_an_object;
 use super::lexer::BYTE_ORDER_MARK;
 use super::{Body, Expr, ExprKind, MAX_ERRORS, causes, json_string};
-use crate::limits::NESTING_DEPTH;
+use crate::limits::{NESTING_DEPTH, TOKENS};
 use crate::{Diagnostic, Diagnostics, Source};
 
 /// After an error that cannot be read past, the body has what came before it.
 pub(super) fn file(source: &Arc<Source>) -> (Body, Vec<Diagnostic>) {
     let at = if source.text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len_utf8() } else { 0 };
-    let mut reader = Reader { source, at, has_stopped: false, errors: Vec::new() };
+    let mut reader = Reader { source, at, value_count: 0, has_stopped: false, errors: Vec::new() };
     let root = reader.value(0);
     if reader.peek().is_some() {
         reader.unexpected("nothing after the outermost value");
@@ -30,6 +30,7 @@ pub(super) fn file(source: &Arc<Source>) -> (Body, Vec<Diagnostic>) {
 struct Reader<'a> {
     source: &'a Arc<Source>,
     at: usize,
+    value_count: usize,
     has_stopped: bool,
     errors: Vec<Diagnostic>,
 }
@@ -84,7 +85,9 @@ impl<'a> Reader<'a> {
     fn value(&mut self, depth: usize) -> Expr {
         let next = self.peek();
         let start = self.at;
+        self.value_count += 1;
         let kind = match next {
+            _ if self.value_count > TOKENS / 2 => self.stop(causes::too_large().at(&self.source.span(start..start))),
             Some('{' | '[') if depth >= NESTING_DEPTH => {
                 self.stop(causes::too_deep().at(&self.source.span(start..start + 1)))
             }

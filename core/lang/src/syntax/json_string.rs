@@ -62,7 +62,7 @@ pub(super) fn lower(content: &Excerpt, depth: usize) -> ExprKind {
     let text = Str::from(content.text.as_ref());
     let whole = |kind| Expr { kind, span: content.span(0..text.len()) };
     let template = if text.contains("${") || text.contains("%{") {
-        let parsed = Parser::new(content, Mode::Template, depth).lone_template();
+        let parsed = Parser::new(content, Mode::Template, depth).and_then(|mut parser| parser.lone_template());
         parsed.unwrap_or_else(|error| whole(ExprKind::Invalid(error)))
     } else {
         whole(ExprKind::Literal(Value::string(text.clone())))
@@ -76,7 +76,7 @@ impl Expr {
         let ExprKind::JsonString { .. } = self.kind else { return Ok(Cow::Borrowed(self)) };
         let (content, _) = decode(&self.span.source, self.span.start as usize)
             .map_err(|(_, detail)| Diagnostic::error("Invalid JSON").at(&self.span).detail(detail))?;
-        let parsed = Parser::new(&content, Mode::Code, 0).lone_expression();
+        let parsed = Parser::new(&content, Mode::Code, 0).and_then(|mut parser| parser.lone_expression());
         parsed.map(Cow::Owned).map_err(|error| {
             let help = "This string holds an expression directly, without `${ }`.";
             if content.text.starts_with("${") { error.help(help) } else { *error }.into()

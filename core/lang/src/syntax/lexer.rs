@@ -18,11 +18,11 @@ pub(super) enum Mode<'a> {
     Template,
 }
 
-/// The last token is always `End`. Comments and spaces leave none.
+/// The last token is always `End`. Comments and spaces leave none. It stops once there are too many.
 pub(super) fn tokenize<'a>(text: &'a str, mode: Mode<'a>) -> Vec<Token> {
     let at = if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len_utf8() } else { 0 };
     let mut lexer = Lexer { text, at, modes: Vec::new(), tokens: Vec::new() };
-    while lexer.at < text.len() {
+    while lexer.at < text.len() && lexer.tokens.len() <= crate::limits::TOKENS {
         match lexer.modes.last().copied().unwrap_or(mode) {
             Mode::Code | Mode::Sequence(_) => lexer.code(),
             Mode::Quoted => lexer.quoted(),

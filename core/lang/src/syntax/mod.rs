@@ -41,16 +41,22 @@ pub fn parse_file(source: &Arc<Source>) -> (Body, Diagnostics) {
 
 fn native_file(source: &Arc<Source>) -> (Body, Vec<Diagnostic>) {
     let excerpt = Excerpt::whole(source);
-    let mut parser = Parser::new(&excerpt, Mode::Code, 0);
-    (parser.file(), parser.errors)
+    match Parser::new(&excerpt, Mode::Code, 0) {
+        Ok(mut parser) => (parser.file(), parser.errors),
+        Err(error) => (Body::empty(source.span(0..0)), vec![*error]),
+    }
 }
 
 /// One native expression, which may run over several lines.
 pub fn parse_expression(source: &Arc<Source>) -> Result<Expr, Diagnostics> {
-    Parser::new(&Excerpt::whole(source), Mode::Code, 0).lone_expression().map_err(|error| (*error).into())
+    Parser::new(&Excerpt::whole(source), Mode::Code, 0)
+        .and_then(|mut parser| parser.lone_expression())
+        .map_err(|error| (*error).into())
 }
 
 /// A text with `${ }` and `%{ }` in it, as `templatefile` reads one.
 pub fn parse_template(source: &Arc<Source>) -> Result<Expr, Diagnostics> {
-    Parser::new(&Excerpt::whole(source), Mode::Template, 0).lone_template().map_err(|error| (*error).into())
+    Parser::new(&Excerpt::whole(source), Mode::Template, 0)
+        .and_then(|mut parser| parser.lone_template())
+        .map_err(|error| (*error).into())
 }

@@ -8,7 +8,7 @@ use super::excerpt::Excerpt;
 use super::lexer::{Mode, tokenize};
 use super::token::{Token, TokenKind};
 use super::{Expr, ExprKind, MAX_CHAIN, Name, causes};
-use crate::limits::NESTING_DEPTH;
+use crate::limits::{NESTING_DEPTH, TOKENS};
 use crate::{Diagnostic, Span};
 
 /// Errors are boxed to keep the frames of the recursive descent small.
@@ -32,9 +32,12 @@ pub(super) struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(excerpt: &'a Excerpt<'a>, mode: Mode<'a>, depth: usize) -> Parser<'a> {
+    pub fn new(excerpt: &'a Excerpt<'a>, mode: Mode<'a>, depth: usize) -> Parsed<Parser<'a>> {
         let tokens = tokenize(&excerpt.text, mode);
-        Parser { excerpt, tokens, next: 0, sees_newlines: true, depth, height: 0, errors: Vec::new() }
+        if let Some(token) = tokens.get(TOKENS) {
+            return Err(Box::new(causes::too_large().at(&excerpt.span(token.range()))));
+        }
+        Ok(Parser { excerpt, tokens, next: 0, sees_newlines: true, depth, height: 0, errors: Vec::new() })
     }
 
     pub fn token(&self, index: usize) -> Token {

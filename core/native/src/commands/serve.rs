@@ -27,7 +27,9 @@ pub fn run(shell: &Shell, flags: &Serve) -> Ending {
     let mut routes = Router::new().fallback_service(ServeDir::new(find_page(flags.page.as_deref())?));
     let mut path = "/".to_owned();
     if let Some(folder) = flags.folder.clone().or_else(|| Some(".".into()).filter(|here: &PathBuf| is_project(here))) {
-        let left_out = gather(&folder, &shell.proposals)?.left_out;
+        let help =
+            "The page takes a folder as one link. Name a project's own folder, or run this elsewhere for the example.";
+        let left_out = gather(&folder, &shell.proposals).map_err(|error| error.help(help))?.left_out;
         left_out.iter().for_each(|what| shell.terminal.print_aside(&format!("Left out: {what}\n")));
         // Other users of this machine, and other sites in this browser, can reach the port but cannot guess this.
         let mut secret = [0; 16];

@@ -17,7 +17,7 @@ use crate::arguments::grammar::{self, Selection, StackApply};
 use crate::rescue::{Rescue, Whereabouts};
 use crate::saved::Content;
 use crate::session::{Access, Shell};
-use crate::{Ending, Exit};
+use crate::{Ending, Exit, leave_to_exit};
 
 pub async fn plan(shell: &Shell, flags: &grammar::StackPlan) -> Ending {
     let options = options(&shell.folder, &flags.aim, &Selection::default())?;
@@ -29,7 +29,9 @@ pub async fn plan(shell: &Shell, flags: &grammar::StackPlan) -> Ending {
     let apply_with = (upstream == Upstream::Planned).then_some("stack apply");
     let is_checked = flags.running.policy_command.is_some();
     let ending = PlanEnding { is_errored: plan.errored(), has_changes: plan.has_changes(), is_checked, apply_with };
-    ending.finish(shell, &flags.result, || plan.to_bytes())
+    let exit = ending.finish(shell, &flags.result, || plan.to_bytes());
+    leave_to_exit(plan);
+    exit
 }
 
 pub async fn apply(shell: &Shell, flags: &StackApply) -> Ending {

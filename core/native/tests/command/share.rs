@@ -44,7 +44,7 @@ fn it_leaves_out_states_plans_hidden_files_and_ephemeral_values() {
 
 #[test]
 fn it_refuses_an_empty_folder_and_a_huge_one() {
-    Project::empty().fails("share", "Nothing to share");
+    Project::empty().fails("share", "No configuration");
     // One of the two is cut in the middle of a character.
     for start in ["", "a"] {
         let project = Project::new(GREETING);

@@ -253,5 +253,8 @@ fn hidden(old: Side, new: Side) -> Diff {
 }
 
 fn document(text: &str) -> Option<Value> {
-    text.trim_start().starts_with(['{', '[']).then(|| json::decode_implied(text).ok()).flatten()
+    const MOST_PARTS: usize = 100_000;
+    (text.trim_start().starts_with(['{', '[']) && json::most_parts(text) <= MOST_PARTS)
+        .then(|| json::decode_implied(text).ok())
+        .flatten()
 }

@@ -4,6 +4,6 @@ mod read;
 mod typed;
 mod write;
 
-pub use read::decode_implied;
+pub use read::{decode_implied, most_parts};
 pub use typed::decode;
 pub use write::{Plain, encode, to_string};

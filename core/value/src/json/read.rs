@@ -9,6 +9,11 @@ use serde_json::value::RawValue;
 
 use crate::{ConvertError, Number, Str, Type, Value};
 
+/// How many values the text can hold at most, without reading it.
+pub fn most_parts(json: &str) -> usize {
+    json.bytes().filter(|byte| matches!(byte, b',' | b'[' | b'{')).count() + 1
+}
+
 /// As `jsondecode` reads it: arrays are tuples and objects are objects.
 pub fn decode_implied(json: &str) -> Result<Value, ConvertError> {
     implied(parse(json)?, Value::MOST_DEPTH).map_err(|error| ConvertError::new(error.message))

@@ -7,8 +7,11 @@ use super::events::{Event, Node, Parser};
 use super::scalar::{self, STANDARD_TAG};
 use crate::functions::failure::{Failure, Outcome, check_depth, check_size};
 
+/// Reading a node costs more than keeping it.
+const NODE_WEIGHT: u64 = 64;
+
 pub(super) fn decode(text: &str) -> Outcome<Value> {
-    let mut decoder = Decoder { parser: Parser::new(text), anchors: FxHashMap::default(), aliased_weight: 0 };
+    let mut decoder = Decoder { parser: Parser::new(text), anchors: FxHashMap::default(), weight: 0 };
     decoder.next()?;
     if !matches!(decoder.next()?.event, Event::DocumentStart) {
         return Err(Failure::at(0, "holds no YAML document"));
@@ -26,7 +29,7 @@ struct Decoder<'text> {
     parser: Parser<'text>,
     /// `None` while the anchored node is still being read.
     anchors: FxHashMap<String, Option<Value>>,
-    aliased_weight: u64,
+    weight: u64,
 }
 
 fn invalid(line: u64, why: &str) -> Failure {
@@ -45,6 +48,8 @@ impl Decoder<'_> {
 
     fn value(&mut self, node: Node, depth: usize) -> Outcome<Value> {
         check_depth(depth)?;
+        self.weight += NODE_WEIGHT;
+        check_size(self.weight)?;
         if !node.anchor.is_empty() {
             self.anchors.insert(node.anchor.clone(), None);
         }
@@ -70,8 +75,8 @@ impl Decoder<'_> {
     fn alias(&mut self, name: &str, line: u64) -> Outcome<Value> {
         let value = self.anchors.get(name).ok_or_else(|| invalid(line, &format!("no anchor is named `{name}`")))?;
         let value = value.clone().ok_or_else(|| invalid(line, "an anchor is used inside itself"))?;
-        self.aliased_weight += value.weight();
-        check_size(self.aliased_weight).map(|()| value)
+        self.weight += value.weight();
+        check_size(self.weight).map(|()| value)
     }
 
     fn sequence(&mut self, depth: usize) -> Outcome<Value> {
