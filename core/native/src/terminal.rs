@@ -171,6 +171,7 @@ impl Terminal {
             self.report(&diagnostics);
             Exit::Failure
         });
+        self.flush();
         let Some(error) = self.write_failure.take() else { return exit };
         let lost = Diagnostic::error("Cannot print the result").detail(format!("Standard output: {error}."));
         self.print_aside(&text::diagnostics(&self.redact(&[lost]), self.aside_color));
