@@ -143,7 +143,7 @@ visit("a damaged or incomplete pack is refused with the name of the file", async
   await writeFile(parts[0], (await readFile(parts[0])).subarray(0, 200));
   assert.match(await refusal("Choose a folder", folder), new RegExp(`${part} is cut off or damaged`));
   await writeFile(index, "<html>");
-  assert.match(await refusal("Choose a folder", folder), /index\.pack is cut off or damaged/);
+  assert.match(await refusal("Choose a folder", folder), /index\.pack is not a Yuba pack/);
   const notes = { name: "notes.txt", mimeType: "text/plain", buffer: Buffer.from("notes") };
   assert.match(await refusal("Choose files", notes), /Not a pack/);
   assert.equal(await dialog.getByRole("list", { name: "Your packs" }).count(), 0);

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use yuba_engine::PlanOptions;
 use yuba_engine::stack::{Receiver, StackPlan, UnitPlan};
-use yuba_engine::{PlanOptions, State};
 use yuba_lang::Diagnostic;
 use yuba_report::picture::heading::store_name;
 use yuba_report::picture::marks;
@@ -35,9 +35,7 @@ pub async fn make(sandbox: &mut Sandbox, project: Project, exam: Option<&Exam>) 
 /// The plan, with the statefiles that the sandbox has now.
 pub async fn describe(sandbox: &Sandbox, plan: &StackPlan, cloud: view::CloudView) -> Planned {
     // Whatever keeps a state from being read is among the plan's errors too.
-    // Finding them reads every configuration again, which is wasted until there is one.
-    let is_fresh = !plan.errored() && plan.units.iter().all(|unit| unit.plan.prior_state == State::default());
-    let stored = if is_fresh { Vec::new() } else { sandbox.states().await.0 };
+    let (stored, _) = sandbox.states().await;
     let stored: BTreeMap<_, _> = stored.iter().map(|unit| (&unit.path, unit)).collect();
     let redact = |unit: &&UnitState| {
         let mut state = plan.concealed_state(&unit.path, &unit.state);

@@ -46,7 +46,7 @@ fn a_captured_pack_gives_the_simulation_defaults_and_replacements() {
     assert_eq!(actions(&project.plan("-simulate -var=prefix=b")), ["random_pet.a delete,create"]);
 
     project.write(".yuba/packs/example/random/index.pack", "<html>");
-    project.fails("plan -simulate", "example/random/index.pack is cut off or damaged");
+    project.fails("plan -simulate", "example/random/index.pack is not a Yuba pack");
 }
 
 #[test]
