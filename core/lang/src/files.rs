@@ -95,13 +95,18 @@ impl Folder {
 }
 
 fn joined(base: &str, path: &str) -> String {
-    if path.starts_with('/') { clean_path(path) } else { clean_path(&[base, path].join("/")) }
+    match path {
+        "." if !base.is_empty() => clean_path(base),
+        _ if path.starts_with('/') => clean_path(path),
+        _ => clean_path(&[base, "/", path].concat()),
+    }
 }
 
 /// Resolves `.` and `..` by text alone. `std::path` cannot serve: it knows no absolute paths on wasm32.
 pub fn clean_path(path: &str) -> String {
     let is_absolute = path.starts_with('/');
-    if path.split('/').skip(usize::from(is_absolute)).all(|part| !matches!(part, "" | "." | "..")) {
+    let mut parts = path.as_bytes().split(|byte| *byte == b'/').skip(usize::from(is_absolute));
+    if parts.all(|part| !matches!(part, b"" | b"." | b"..")) {
         return path.into();
     }
     let mut parts = Vec::new();

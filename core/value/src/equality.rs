@@ -41,6 +41,11 @@ impl Value {
 
     /// The answer of `==` without marks; `None` while it depends on an unknown.
     pub fn is_equal(&self, other: &Value) -> Option<bool> {
+        match (self.kind(), other.kind()) {
+            (Kind::String(a), Kind::String(b)) => return Some(a == b),
+            (Kind::Object(a), Kind::Object(b)) if Arc::ptr_eq(a, b) && self.is_wholly_known() => return Some(true),
+            _ => {}
+        }
         match (self.as_unknown(), other.as_unknown()) {
             (Some(_), Some(_)) => return None,
             (Some(unknown), None) => return if unknown.admits(other) { None } else { Some(false) },
@@ -60,7 +65,6 @@ impl Value {
         match (self.kind(), other.kind()) {
             (Kind::Bool(a), Kind::Bool(b)) => Some(a == b),
             (Kind::Number(a), Kind::Number(b)) => Some(a.equals(b)),
-            (Kind::String(a), Kind::String(b)) => Some(a == b),
             (Kind::Set(a), Kind::Set(b)) if !a.iter().chain(b.iter()).all(Value::is_known) => None,
             (Kind::Set(a), Kind::Set(b)) => {
                 let members = |items: &[Value]| items.iter().map(set::identity).collect::<HashSet<_>>();

@@ -53,6 +53,9 @@ impl Value {
 
     /// Marks each of `paths` that exists. `CONCEALED` also goes on an unknown that a path leads into; OpenTofu's marks do not.
     pub fn mark_paths(&self, paths: &[Path], marks: Marks) -> Value {
+        if paths.is_empty() {
+            return self.clone();
+        }
         let paths: Vec<_> = paths.iter().map(Path::steps).collect();
         self.mark_steps(paths, marks)
     }

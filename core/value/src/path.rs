@@ -99,6 +99,10 @@ impl Value {
 
     /// The same kind of collection, with each part replaced by one of the same type.
     pub fn map_children(&self, mut replace: impl FnMut(PathStep, &Value) -> Value) -> Value {
+        if let Kind::Object(fields) = self.kind() {
+            let replaced = |(key, value): &(Str, _)| (key.clone(), replace(PathStep::Attribute(key.clone()), value));
+            return Value::object_in_order(fields.iter().map(replaced).collect()).with_marks(self.marks());
+        }
         let parts = self.children().map(|(step, child)| replace(step, child));
         let keys = self.entries().unwrap_or_default().iter().map(|(key, _)| key.clone());
         let rebuilt = match self.kind() {
@@ -106,7 +110,6 @@ impl Value {
             Kind::Set(items) => Value::set(items.element_type().clone(), parts),
             Kind::Tuple(_) => Value::tuple(parts),
             Kind::Map(fields) => Value::map(fields.element_type().clone(), keys.zip(parts)),
-            Kind::Object(_) => Value::object(keys.zip(parts)),
             _ => return self.clone(),
         };
         rebuilt.with_marks(self.marks())

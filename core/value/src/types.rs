@@ -102,9 +102,10 @@ impl Type {
 
     pub(crate) fn size(&self) -> Size {
         match self {
+            Type::Any | Type::Bool | Type::Number | Type::String => Size::default(),
             Type::Tuple(elements) => Size::around(elements.iter()),
             Type::Object(object) => object.size,
-            _ => Size::around(self.element()),
+            Type::List(element) | Type::Set(element) | Type::Map(element) => Size::around([&**element]),
         }
     }
 

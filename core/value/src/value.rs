@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
-use crate::{Marks, Number, Origin, Refinements, Str, Type, Unknown};
+use crate::{Marks, Number, ObjectType, Origin, Refinements, Str, Type, Unknown};
 
 /// `==` is structural: it sees types, marks and refinements, but not origins.
 #[derive(Clone, Debug)]
@@ -60,11 +60,14 @@ impl Summary {
 impl<T> Parts<T> {
     fn build(parts: Vec<T>, ty: Option<Type>, entry_of: impl Fn(&T) -> (&str, &Value)) -> Arc<Self> {
         let start = ty.as_ref().filter(|_| parts.is_empty()).map(Summary::of_type).unwrap_or_default();
-        let summary = parts.iter().map(entry_of).fold(start, |sum, (key, value)| Summary {
-            marks: sum.marks | value.deep_marks(),
-            has_unknown: sum.has_unknown || !value.is_wholly_known(),
-            depth: sum.depth.max(value.depth()),
-            weight: sum.weight.saturating_add(value.weight()).saturating_add(key.len() as u64),
+        let summary = parts.iter().map(entry_of).fold(start, |sum, (key, value)| {
+            let part = value.summary();
+            Summary {
+                marks: sum.marks | part.marks,
+                has_unknown: sum.has_unknown || part.has_unknown,
+                depth: sum.depth.max(part.depth),
+                weight: sum.weight.saturating_add(part.weight).saturating_add(key.len() as u64),
+            }
         });
         Arc::new(Parts { parts, summary, ty: ty.map(OnceLock::from).unwrap_or_default() })
     }
@@ -179,6 +182,21 @@ impl Value {
         Value::new(Kind::Object(Parts::build(fields(entries), None, |(key, value)| (key, value))))
     }
 
+    /// The caller has a value of each attribute's type, in order.
+    pub(crate) fn object_of(object: &Arc<ObjectType>, entries: Vec<(Str, Value)>) -> Value {
+        let ty = Type::Object(object.clone());
+        if ty.has_any() || !entries.iter().all(|(name, _)| name.is_ascii()) {
+            return Value::object(entries);
+        }
+        // Sharing the type lets every later check against it end at once.
+        Value::new(Kind::Object(Parts::build(entries, Some(ty), |(key, value)| (key, value))))
+    }
+
+    /// The caller took the keys from an object, so they are in order and in normal form.
+    pub(crate) fn object_in_order(entries: Vec<(Str, Value)>) -> Value {
+        Value::new(Kind::Object(Parts::build(entries, None, |(key, value)| (key, value))))
+    }
+
     pub fn kind(&self) -> &Kind {
         &self.kind
     }
@@ -208,24 +226,28 @@ impl Value {
         }
     }
 
+    /// Of the value itself, with its parts.
+    #[inline]
     fn summary(&self) -> Summary {
-        match &self.kind {
-            Kind::Unknown(unknown) => Summary::of_type(&unknown.ty),
+        let inner = match &self.kind {
+            Kind::Unknown(unknown) => Summary { has_unknown: true, ..Summary::of_type(&unknown.ty) },
             Kind::Null(ty) => Summary::of_type(ty),
             Kind::String(text) => Summary { weight: text.len() as u64, ..Summary::default() },
             Kind::Number(number) => Summary { weight: number.extra_digits(), ..Summary::default() },
             _ => self.summary_of_parts().unwrap_or_default(),
-        }
+        };
+        let (depth, weight) = (inner.depth.saturating_add(1), inner.weight.saturating_add(16));
+        Summary { marks: inner.marks | self.marks, depth, weight, ..inner }
     }
 
     /// How deeply collections nest: 1 for a value with no parts.
     pub fn depth(&self) -> u32 {
-        self.summary().depth.saturating_add(1)
+        self.summary().depth
     }
 
     /// Roughly the bytes that this takes when written out, counting a shared part each time it appears.
     pub fn weight(&self) -> u64 {
-        self.summary().weight.saturating_add(16)
+        self.summary().weight
     }
 
     pub fn is_null(&self) -> bool {
@@ -296,7 +318,11 @@ impl Value {
     /// One entry of a map or object, with its own marks only.
     pub fn get(&self, key: &str) -> Option<&Value> {
         let entries = self.entries()?;
-        let index = entries.binary_search_by(|(name, _)| name.as_str().cmp(key)).ok()?;
+        // Most names differ in length, so among a few it is quicker to try each.
+        let index = match entries.len() {
+            ..=12 => entries.iter().position(|(name, _)| name == key)?,
+            _ => entries.binary_search_by(|(name, _)| name.as_str().cmp(key)).ok()?,
+        };
         Some(&entries[index].1)
     }
 }

@@ -35,7 +35,7 @@ pub async fn make(sandbox: &mut Sandbox, project: Project, exam: Option<&Exam>) 
 /// The plan, with the statefiles that the sandbox has now.
 pub async fn describe(sandbox: &Sandbox, plan: &StackPlan, cloud: view::CloudView) -> Planned {
     // Whatever keeps a state from being read is among the plan's errors too.
-    let (stored, _) = sandbox.states().await;
+    let stored = sandbox.states_of(plan).await;
     let stored: BTreeMap<_, _> = stored.iter().map(|unit| (&unit.path, unit)).collect();
     let redact = |unit: &&UnitState| {
         let mut state = plan.concealed_state(&unit.path, &unit.state);

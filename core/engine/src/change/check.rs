@@ -9,13 +9,17 @@ fn prefixed(step: PathStep, rest: &Path) -> Path {
 }
 
 fn is_equal(a: &Value, b: &Value) -> bool {
-    a.equals(b).as_bool() == Some(true)
+    a.is_equal(b) == Some(true)
 }
 
 /// Equal, where any unknown equals any other.
 fn is_alike(a: &Value, b: &Value) -> bool {
     if a.is_wholly_known() || b.is_wholly_known() {
         return is_equal(a, b);
+    }
+    if let (Some(a), Some(b)) = (a.entries(), b.entries()) {
+        return std::ptr::eq(a, b)
+            || (a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.0 == b.0 && is_alike(&a.1, &b.1)));
     }
     let is_paired = a.is_known() == b.is_known() && a.children().count() == b.children().count();
     is_paired && a.children().zip(b.children()).all(|(a, b)| a.0.as_key() == b.0.as_key() && is_alike(a.1, b.1))

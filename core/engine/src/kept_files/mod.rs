@@ -88,7 +88,7 @@ impl Lens {
 
     /// Call before each function, so that its reads are put down to it.
     pub(crate) fn enter(&self, name: &Name, arguments: &[Value]) {
-        let function = name.text.trim_start_matches("core::");
+        let function = name.text.strip_prefix("core::").unwrap_or(&name.text);
         if !function.starts_with("file") && !function.starts_with("template") {
             return;
         }

@@ -25,7 +25,7 @@ impl Plan {
         let refuse = |cause: &str| {
             Diagnostic::error("Cannot read the saved plan")
                 .detail(format!("{name} {cause}."))
-                .help("Make a new one with `yuba plan -out=FILE`.")
+                .help("Plan again with `-out=FILE`.")
         };
         let rest = bytes.strip_prefix(HEADING).ok_or_else(|| refuse("is not a plan that Yuba saved"))?;
         let body = rest.strip_prefix(VERSION).ok_or_else(|| refuse("is in a format that this Yuba does not know"))?;

@@ -1,6 +1,6 @@
 //! The providers of one run. Each is started once for its schemas, and that instance serves the first configuration too.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
@@ -22,12 +22,14 @@ pub(crate) struct Pool<'a> {
     lent: RefCell<BTreeSet<ProviderSource>>,
     pairs: RefCell<BTreeMap<(ProviderSource, Str), Pairs>>,
     pub schemas: RefCell<Schemas>,
+    /// Whether any of those has a write-only attribute.
+    pub has_write_only: Cell<bool>,
 }
 
 impl<'a> Pool<'a> {
     pub fn new(context: &'a Context, config: &'a Config) -> Pool<'a> {
-        let (first, lent, pairs, schemas) = Default::default();
-        Pool { context, config, first, lent, pairs, schemas }
+        let (first, lent, pairs, schemas, has_write_only) = Default::default();
+        Pool { context, config, first, lent, pairs, schemas, has_write_only }
     }
 
     async fn start(&self, source: &ProviderSource) -> Result<Rc<dyn Provider>, Diagnostic> {
@@ -99,6 +101,7 @@ impl<'a> Pool<'a> {
                 None => error,
             }
         })?;
+        self.has_write_only.update(|has| has || schema.block.has_write_only());
         self.schemas.borrow_mut().add_resource(source, name, schema.clone());
         Ok(schema)
     }

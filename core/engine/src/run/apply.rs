@@ -25,7 +25,8 @@ use crate::walk::{Phase, Walk, schedule};
 use crate::{Action, BlockAddr, Change, Config, Context, Goal, Inputs, InstanceAddr, Mode, Plan, State, Statefile};
 use crate::{Check, Event, Key, Operation, Stage};
 
-/// With the time that a save takes, this keeps every finished operation durable within a second.
+/// With the time that a save takes, this keeps every finished operation durable within a second. A save that takes
+/// longer than this is waited out as long again, or a huge apply would do little else.
 const SAVE_AFTER: Duration = Duration::from_millis(300);
 
 pub struct Outcome {
@@ -55,6 +56,7 @@ pub(super) struct Applier<'a> {
     statefile: &'a Statefile,
     /// When the oldest unsaved operation finished.
     unsaved_since: Cell<Option<Duration>>,
+    last_save_took: Cell<Duration>,
     is_saving: Cell<bool>,
     pub cannot_save: Cell<bool>,
 }
@@ -204,6 +206,7 @@ impl<'a> Applier<'a> {
             undecided: Undecided::of(plan),
             statefile,
             unsaved_since: Cell::new(None),
+            last_save_took: Cell::default(),
             is_saving: Cell::new(false),
             cannot_save: Cell::new(false),
         }
@@ -286,12 +289,14 @@ impl<'a> Applier<'a> {
 
     async fn save_if_due(&self) {
         let machine = &*self.walk.context.machine;
-        let is_due = self.unsaved_since.get().is_some_and(|since| machine.now().abs_diff(since) >= SAVE_AFTER);
+        let (now, wait) = (machine.now(), SAVE_AFTER.max(self.last_save_took.get()));
+        let is_due = self.unsaved_since.get().is_some_and(|since| now.abs_diff(since) >= wait);
         if is_due && !self.cannot_save.get() && !self.is_saving.replace(true) {
             self.unsaved_since.set(None);
             let snapshot = self.state.borrow().clone();
             // No more is started that could not be recorded. The last attempt, at the end, reports the cause.
             self.cannot_save.set(self.statefile.save(snapshot, machine).await.is_err());
+            self.last_save_took.set(machine.now().saturating_sub(now));
             self.is_saving.set(false);
         }
     }

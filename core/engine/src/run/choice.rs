@@ -95,5 +95,5 @@ pub(super) async fn propose_update(
 }
 
 pub(super) fn is_same_content(a: &Value, b: &Value) -> bool {
-    a.unmark_deep().equals(&b.unmark_deep()).as_bool() == Some(true)
+    a.unmark_deep().is_equal(&b.unmark_deep()) == Some(true)
 }

@@ -21,8 +21,8 @@ use crate::moves::Moves;
 use crate::provider::Remote;
 use crate::walk::{Client, Site, Walk};
 use crate::{
-    Action, BlockAddr, Change, DeferralReason, Goal, InstanceAddr, Mode, ModuleAddr, Object, Plan, PlanOptions,
-    ProviderSource, Reason, State,
+    Action, BlockAddr, Change, DeferralReason, Goal, Instance, InstanceAddr, Mode, ModuleAddr, Object, Plan,
+    PlanOptions, ProviderSource, Reason, State,
 };
 
 pub(super) struct Planner<'a> {
@@ -216,13 +216,15 @@ impl<'a> Planner<'a> {
         should_read: bool,
     ) -> Result<Option<(Object, Remote)>, Diagnostics> {
         let (address, deposed) = (client.address, client.deposed);
-        let Some(object) = self.state.borrow().object(address, deposed).cloned() else { return Ok(None) };
-        let (moved_from, source) =
-            (self.moves.origins.get(address), self.state.borrow().instances[address].provider.source.clone());
-        let is_retyped = |from: &&InstanceAddr| {
-            from.resource.ty != address.resource.ty || source != client.provider_address().source
+        let with_provider = |found: &Instance| Some((found.object(deposed)?.clone(), found.provider.clone()));
+        let Some((object, provider)) = self.state.borrow().instances.get(address).and_then(with_provider) else {
+            return Ok(None);
         };
-        let was = moved_from.filter(is_retyped).map(|from| (&source, from.resource.ty.as_str()));
+        let (moved_from, source) = (self.moves.origins.get(address), &provider.source);
+        let is_retyped = |from: &&InstanceAddr| {
+            from.resource.ty != address.resource.ty || *source != client.provider_address().source
+        };
+        let was = moved_from.filter(is_retyped).map(|from| (source, from.resource.ty.as_str()));
         let stored = client.upgrade(&object, was).await?;
         let live = if should_read { client.refresh(&stored).await? } else { stored.clone() };
         let action = if live.value.is_null() {
@@ -253,16 +255,21 @@ impl<'a> Planner<'a> {
         {
             return Box::pin(self.sketch(site, (DeferralReason::ResourceConfigUnknown, awaited.clone()))).await;
         }
-        let recorded_marks = self.state.borrow().object(&site.address, None).map(|object| object.sensitive.len());
+        let stored_marks = || Some(self.state.borrow().object(&site.address, None)?.sensitive.len());
+        let unrefreshed_marks = self.options.skip_refresh.then(stored_marks).flatten();
         let found = match importing {
             Some(import) => Some(super::imports::import(site, &client, import).await?),
             None => self.refreshed(&client, !self.options.skip_refresh).await?,
         };
         let (object, prior) = found.map_or((None, client.nothing()), |(object, prior)| (Some(object), prior));
         let keep = |is_settled: bool| {
-            let Some(mut object) = object.clone() else { return };
+            let Some(object) = &object else { return };
             let dependencies = shared.dependencies.get_or_init(|| self.dropped.dependencies(self.walk.graph, site.id));
-            object.create_before_destroy = shared.creates_first;
+            let is_same = object.create_before_destroy == shared.creates_first && object.dependencies == *dependencies;
+            if is_same && importing.is_none() {
+                return;
+            }
+            let mut object = Object { create_before_destroy: shared.creates_first, ..object.clone() };
             // Until a change is applied, the old dependencies still decide the order of deletes.
             if is_settled {
                 object.dependencies = dependencies.clone();
@@ -279,8 +286,9 @@ impl<'a> Planner<'a> {
         } else {
             let mut change = self.choose(site, &client, &prior, object.as_ref(), shared.creates_first).await?;
             // As in OpenTofu, only a refresh quietly adds the schema's marks to an object that was stored without them.
-            let lacks_marks = recorded_marks.zip(object.as_ref()).is_some_and(|(had, now)| had < now.sensitive.len());
-            if self.options.skip_refresh && lacks_marks && change.action == Action::NoOp {
+            let lacks_marks =
+                unrefreshed_marks.zip(object.as_ref()).is_some_and(|(had, now)| had < now.sensitive.len());
+            if lacks_marks && change.action == Action::NoOp {
                 change.action = Action::Update;
             }
             change = Box::pin(self.couple(site, &client, &prior, change)).await?;

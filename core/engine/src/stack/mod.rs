@@ -181,13 +181,16 @@ impl Receiver {
 }
 
 impl UnitPlan {
+    /// Its root module, in the stack's folder.
+    pub fn folder(&self, stack: &Folder) -> Folder {
+        self.recipe.layout.folder(stack)
+    }
+
     /// Whether Terragrunt gave its backend a sensitive argument, which `place` may then hold.
     pub fn has_secret_backend(&self) -> bool {
         self.recipe.has_secret_backend
     }
-}
 
-impl UnitPlan {
     /// Whether its backend may come from a `terragrunt.hcl`, which commands on one root module do not read.
     pub fn is_terragrunt(&self) -> bool {
         self.recipe.layout.source.is_some()

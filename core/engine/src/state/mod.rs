@@ -3,8 +3,10 @@
 mod baseline;
 mod file;
 mod own_backend;
+mod read;
 mod statefile;
 mod store;
+mod write;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -81,6 +83,10 @@ impl Object {
 }
 
 impl Instance {
+    pub(crate) fn object(&self, deposed: Option<&Str>) -> Option<&Object> {
+        deposed.map_or(self.current.as_ref(), |key| self.deposed.get(key))
+    }
+
     /// The current object, then the deposed ones with their keys.
     pub fn objects(&self) -> impl Iterator<Item = (Option<&Str>, &Object)> {
         let deposed = self.deposed.iter().map(|(key, object)| (Some(key), object));
@@ -95,21 +101,24 @@ impl State {
     }
 
     pub fn object(&self, address: &InstanceAddr, deposed: Option<&Str>) -> Option<&Object> {
-        let instance = self.instances.get(address)?;
-        match deposed {
-            Some(key) => instance.deposed.get(key),
-            None => instance.current.as_ref(),
-        }
+        self.instances.get(address)?.object(deposed)
     }
 
-    pub(crate) fn put(&mut self, at: &InstanceAddr, deposed: Option<&Str>, provider: &Arc<ProviderAddr>, new: Object) {
+    /// Answers the object that was there.
+    pub(crate) fn put(
+        &mut self,
+        at: &InstanceAddr,
+        deposed: Option<&Str>,
+        provider: &Arc<ProviderAddr>,
+        new: Object,
+    ) -> Option<Object> {
         let empty = || Instance { provider: provider.clone(), current: None, deposed: BTreeMap::new() };
         let instance = self.instances.entry(at.clone()).or_insert_with(empty);
         instance.provider = provider.clone();
         match deposed {
             Some(key) => instance.deposed.insert(key.clone(), new),
             None => instance.current.replace(new),
-        };
+        }
     }
 
     pub(crate) fn take(&mut self, address: &InstanceAddr, deposed: Option<&Str>) -> Option<Object> {

@@ -10,6 +10,7 @@ use yuba_lang::eval::Machine;
 use yuba_value::Str;
 
 use super::store::read;
+use super::write::Writer;
 use super::{State, StateStore};
 
 const CHANGED: &str = "The state changed during this run";
@@ -19,6 +20,7 @@ pub struct Statefile {
     store: Rc<dyn StateStore>,
     workspace: Str,
     last: RefCell<Rc<State>>,
+    writer: RefCell<Writer>,
     /// Of the bytes that were last written. Finding them again spares a large state the parsing.
     written_hash: Cell<Option<u64>>,
     /// The saves that failed since then, oldest first. The store may have taken one and failed to say so.
@@ -32,6 +34,7 @@ impl Statefile {
             store,
             workspace: workspace.into(),
             last,
+            writer: RefCell::default(),
             written_hash: Cell::default(),
             failed: RefCell::default(),
         })
@@ -68,7 +71,7 @@ impl Statefile {
             return Err(self.keep_unwritten(state, refusal));
         }
         self.failed.borrow_mut().push(state.clone());
-        let bytes = state.to_json()?;
+        let bytes = self.writer.borrow_mut().write(&state)?;
         self.store.write(&self.workspace, &bytes).await?;
         self.written_hash.set(Some(FxBuildHasher.hash_one(&bytes)));
         self.failed.take();

@@ -12,6 +12,9 @@ use crate::write_only::written_key;
 
 impl Walk<'_> {
     pub(super) fn note_write_only_reads(&self, id: NodeId) {
+        if !self.pool.has_write_only.get() {
+            return;
+        }
         let node = &self.graph.nodes[id];
         // The arguments of a call are written in the module that makes it.
         let caller = self.graph.config.modules[node.module].parent.filter(|_| matches!(node.item, Item::Open(_)));

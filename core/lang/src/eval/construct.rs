@@ -57,6 +57,11 @@ pub(super) fn object(entries: &[(Expr, Expr)], scope: &dyn Scope, faults: &mut F
 }
 
 fn written_key(key: &Expr, scope: &dyn Scope, faults: &mut Faults) -> Value {
+    if let ExprKind::Literal(name) = &key.kind
+        && name.as_str().is_some()
+    {
+        return name.clone();
+    }
     let is_fixed = |step: &Step| match &step.kind {
         StepKind::Attribute(_) => true,
         StepKind::Index(index) => matches!(index.kind, ExprKind::Literal(_)),

@@ -35,6 +35,8 @@ mod yaml;
 
 use std::sync::LazyLock;
 
+use rustc_hash::FxHashMap;
+
 pub use builtin::Builtin;
 pub use call::call;
 pub use dates::{format_rfc3339, parse_duration, parse_rfc3339, rfc3339};
@@ -75,5 +77,6 @@ pub fn all() -> impl Iterator<Item = &'static Builtin> {
 }
 
 fn find(name: &str) -> Option<&'static Builtin> {
-    BY_NAME.binary_search_by_key(&name, |function| function.name).ok().map(|index| BY_NAME[index])
+    static TABLE: LazyLock<FxHashMap<&str, &Builtin>> = LazyLock::new(|| all().map(|it| (it.name, it)).collect());
+    TABLE.get(name).copied()
 }

@@ -212,7 +212,8 @@ fn word_length(text: &str) -> usize {
     if !text.starts_with(|first| first == '_' || unicode_ident::is_xid_start(first)) {
         return 0;
     }
-    text.find(|next| next != '-' && !unicode_ident::is_xid_continue(next)).unwrap_or(text.len())
+    let plain = text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')).count();
+    text[plain..].find(|next| next != '-' && !unicode_ident::is_xid_continue(next)).map_or(text.len(), |at| plain + at)
 }
 
 /// Takes in any run of digits, dots and exponents, so that `1.2.3` is one bad number. It never ends in a dot.

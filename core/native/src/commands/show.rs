@@ -2,7 +2,7 @@
 
 use yuba_engine::stack::{StackContext, StackPlan};
 use yuba_engine::{Config, Plan, Schemas, State};
-use yuba_lang::Diagnostics;
+use yuba_lang::{Diagnostic, Diagnostics};
 use yuba_report::{json, text, view};
 
 use crate::arguments::grammar::Show;
@@ -29,6 +29,10 @@ pub async fn run(shell: &Shell, flags: &Show) -> Ending {
                 true => terminal.print_json(&json::stack(&plan)?),
                 false => terminal.print(text::stack(&view::stack(&plan), terminal.color)),
             }
+        }
+        Content::Plan if flags.plan.is_none() && !Plan::is_saved_plan(&saved.bytes) => {
+            let detail = format!("{} is not a statefile, nor a plan that Yuba saved.", saved.name);
+            return Err(Diagnostic::error("Cannot show this file").detail(detail).into());
         }
         Content::Plan | Content::Statefile => {
             let (plan, config) = open_plan(&mut session, &saved)?;

@@ -18,6 +18,7 @@ use crate::disk;
 use crate::simulation::Simulation;
 
 const FILE_NAME: &str = "terraform.tfstate";
+const PLANNING: &str = "OperationTypePlan";
 
 /// Where one root module's statefiles are. Paths are absolute.
 pub struct Layout {
@@ -42,7 +43,7 @@ pub struct LocalStore {
     /// Its cloud is saved before each statefile, so that no state tells of an object that the cloud has lost.
     simulation: Option<Rc<Simulation>>,
     backed_up: RefCell<HashSet<PathBuf>>,
-    locks: RefCell<HashMap<String, Lock>>,
+    locks: RefCell<HashMap<String, Option<Lock>>>,
 }
 
 struct Lock {
@@ -176,10 +177,15 @@ impl StateStore for LocalStore {
 
     async fn lock(&self, workspace: &str, operation: &str) -> Result<String, Diagnostic> {
         let path = self.path(workspace)?;
-        let lock = Lock { _file: take_lock(&path)?, description: description_of(&path) };
         let holder = holder::this_run(operation, &disk::shown(&path));
+        // Where there is not even a folder, nobody holds the state, and a plan has nothing to guard.
+        let is_needless = operation == PLANNING && !disk::folder_of(&path).exists();
+        let lock = match is_needless {
+            true => None,
+            false => Some(Lock { _file: take_lock(&path)?, description: description_of(&path) }),
+        };
         // The lock holds without its description, so a full disk need not stop a plan.
-        fs::write(&lock.description, holder.to_json()).ok();
+        lock.iter().for_each(|lock| _ = fs::write(&lock.description, holder.to_json()));
         self.locks.borrow_mut().insert(holder.id.clone(), lock);
         Ok(holder.id)
     }

@@ -96,6 +96,17 @@ fn a_cut_off_or_foreign_file_is_named_and_left_alone() {
 }
 
 #[test]
+fn a_statefile_in_another_encoding_or_cut_within_a_character_says_so() {
+    let text = String::from_utf8(stored("statefile.json")).unwrap();
+    let wide = Vec::from_iter(format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes));
+    for (bytes, cause) in [(&wide[..], "not UTF-8"), (b"{\"lineage\": \"\xc3", "cut off")] {
+        let project = project();
+        project.write(STATE, bytes);
+        project.fails("plan", cause);
+    }
+}
+
+#[test]
 fn a_link_that_is_cut_anywhere_says_so() {
     let link = String::from_utf8(stored("link.txt")).unwrap();
     for end in 0..link.trim_end().len() {

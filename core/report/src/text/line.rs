@@ -131,7 +131,7 @@ impl Sheet for Screen {
     fn put(&mut self, style: Style, text: &str) {
         if !text.is_empty() {
             self.switch_to(style);
-            self.text.push_str(&escape(text, &['\t']));
+            if is_plain(text) { self.text.push_str(text) } else { self.text.push_str(&escape(text, &['\t'])) }
         }
     }
 }
@@ -191,9 +191,14 @@ pub(super) fn is_steering(character: char) -> bool {
     character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
+/// With no early exit, the compiler checks many bytes at a time.
+fn is_plain(text: &str) -> bool {
+    text.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~'))
+}
+
 pub(super) fn escape<'a>(text: &'a str, kept: &[char]) -> Cow<'a, str> {
     let is_escaped = |character: char| is_steering(character) && !kept.contains(&character);
-    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) || !text.contains(is_escaped) {
+    if is_plain(text) || !text.contains(is_escaped) {
         return text.into();
     }
     let mut escaped = String::new();

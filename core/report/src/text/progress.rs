@@ -29,19 +29,19 @@ pub(crate) fn progress(event: &EventView, elapsed: Duration) -> String {
         Operation::Close => ("Closing", "Close"),
     };
     let deposed = event.deposed.as_ref().map(|key| format!(" (deposed object {key})")).unwrap_or_default();
-    let id = event.id.as_ref().map(|(name, value)| format!(" [{name}={value}]")).unwrap_or_default();
-    let time = match elapsed.as_secs() {
+    let id = event.id.as_ref().map(|(name, value)| [" [", name, "=", value, "]"].concat()).unwrap_or_default();
+    let time = || match elapsed.as_secs() {
         seconds @ ..60 => format!("{seconds}s"),
         seconds => format!("{}m{}s", seconds / 60, seconds % 60),
     };
     let address = &event.address;
     match event.stage {
         Stage::Started if !elapsed.is_zero() => {
-            format!("{address}{deposed}: Still {}... [{time} elapsed]", doing.to_lowercase())
+            format!("{address}{deposed}: Still {}... [{} elapsed]", doing.to_lowercase(), time())
         }
-        Stage::Started => format!("{address}{deposed}: {doing}...{id}"),
-        Stage::Finished => format!("{address}{deposed}: {noun} complete after {time}{id}"),
-        Stage::Failed => format!("{address}{deposed}: {noun} failed after {time}"),
+        Stage::Started => [address, &deposed, ": ", doing, "...", &id].concat(),
+        Stage::Finished => [address, &deposed, ": ", noun, " complete after ", &time(), &id].concat(),
+        Stage::Failed => format!("{address}{deposed}: {noun} failed after {}", time()),
     }
 }
 

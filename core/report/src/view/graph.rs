@@ -1,7 +1,6 @@
 //! What depends on what. A node is a block, not an instance, so that the edges do not multiply with `count`.
 
-use std::collections::{HashMap, HashSet};
-
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use yuba_engine::{Action, Config, Endpoint, Mode, Note, Plan, outline};
 use yuba_value::{CauseKind, Value};
@@ -71,7 +70,7 @@ pub struct Edge {
 }
 
 /// The nodes of one lane.
-pub(super) type Index = HashMap<Endpoint, usize>;
+pub(super) type Index = FxHashMap<Endpoint, usize>;
 
 /// Without a plan, nothing acts and nothing is unknown.
 pub fn graph(config: &Config, plan: Option<&Plan>) -> Graph {
@@ -83,12 +82,12 @@ pub fn graph(config: &Config, plan: Option<&Plan>) -> Graph {
 impl Graph {
     pub(super) fn add_lane(&mut self, lane: Lane, config: &Config, plan: Option<&Plan>) -> Index {
         self.lanes.push(lane);
-        let (outline, mut index) = (outline(config), Index::new());
+        let (outline, mut index) = (outline(config), Index::default());
         let ids: Vec<_> = outline.nodes.iter().map(|(endpoint, _)| self.node(endpoint.clone(), &mut index)).collect();
         for (id, (_, span)) in ids.iter().zip(&outline.nodes) {
             self.nodes[*id].place = Some(Place::of(span));
         }
-        let mut unknown_flows = HashSet::new();
+        let mut unknown_flows = FxHashSet::default();
         if let Some(plan) = plan {
             unknown_flows = self.add_actions(plan, &mut index);
             self.add_conditions(config, plan, &index);
@@ -132,8 +131,8 @@ impl Graph {
     }
 
     /// Answers the pairs of nodes between which an unknown flows.
-    fn add_actions(&mut self, plan: &Plan, index: &mut Index) -> HashSet<(usize, usize)> {
-        let (mut by_instance, mut planned) = (HashMap::new(), Vec::<(usize, &Value)>::new());
+    fn add_actions(&mut self, plan: &Plan, index: &mut Index) -> FxHashSet<(usize, usize)> {
+        let (mut by_instance, mut planned) = (FxHashMap::default(), Vec::<(usize, &Value)>::new());
         let deferred = plan.deferred.iter().map(|deferred| (&deferred.change, true));
         for (change, is_deferred) in plan.changes.iter().map(|change| (change, false)).chain(deferred) {
             let action = if is_deferred { Action::NoOp } else { change.action };
@@ -146,7 +145,7 @@ impl Graph {
             by_instance.insert(address, id);
             planned.push((id, &change.after));
         }
-        let mut flows = HashSet::new();
+        let mut flows = FxHashSet::default();
         for deferred in &plan.deferred {
             let id = self.node(Endpoint::Resource(deferred.change.address.block()), index);
             self.nodes[id].deferred_because.get_or_insert_with(|| super::deferred::explain(&deferred.why));

@@ -1,8 +1,8 @@
 //! One unit's plan.
 
-use std::collections::{HashMap, HashSet};
 use std::fmt;
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use yuba_engine::{Action, Change, Config, Goal, Note, Operation, Plan, Proposal, Stage, Status};
 use yuba_value::{CauseKind, Origin, Str};
@@ -141,7 +141,7 @@ struct Viewer<'a> {
     plan: &'a Plan,
     config: &'a Config,
     /// Where each root variable's unknowns come from.
-    inputs: HashMap<&'a Str, Origin>,
+    inputs: FxHashMap<&'a Str, Origin>,
 }
 
 impl<'a> Viewer<'a> {
@@ -180,7 +180,7 @@ impl<'a> Viewer<'a> {
         let is_the_goal = self.plan.options.goal == Goal::RefreshOnly;
         let read = crate::relevance::relevant_attributes(self.plan, self.config);
         let acting = self.plan.changes.iter().filter(|change| change.action != Action::NoOp);
-        let relevant: HashSet<_> =
+        let relevant: FxHashSet<_> =
             (read.iter().map(|(address, _)| address)).chain(acting.map(|change| &change.address)).collect();
         let drifted = self.plan.drift.iter().filter(|change| is_the_goal || change.action != Action::NoOp);
         let view = |change: &Change| ChangeView {

@@ -1,7 +1,6 @@
 //! Several units as one picture.
 
-use std::collections::HashMap;
-
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use yuba_engine::stack::{Receiver, StackPlan, Upstream};
@@ -55,7 +54,7 @@ pub fn stack(stack: &StackPlan) -> StackView {
 }
 
 fn graph(stack: &StackPlan) -> Graph {
-    let (mut graph, mut lanes) = (Graph::default(), HashMap::<&Str, (&Plan, Index)>::new());
+    let (mut graph, mut lanes) = (Graph::default(), FxHashMap::<&Str, (&Plan, Index)>::default());
     for unit in &stack.units {
         let hidden = unit.has_secret_backend().then(|| format!("{}/(sensitive value)", unit.config.backend.kind));
         let lane = Lane { path: unit.path.to_string(), store: hidden.unwrap_or_else(|| unit.place.clone()) };

@@ -11,7 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
-use yuba_engine::stack::{self, StackContext, StackOutcome, StackPlan, UnitEvent, Upstream};
+use yuba_engine::stack::{self, StackContext, StackOutcome, StackPlan, UnitEvent, UnitPlan, Upstream};
 use yuba_engine::{Context, Inputs, MemoryFiles, PlanOptions, Proposals, Schemas, State, Statefile, StoredOutputs};
 use yuba_engine::{Mode, ProviderSource};
 use yuba_lang::{Diagnostic, Diagnostics, Folder};
@@ -112,6 +112,22 @@ impl Sandbox {
             states.extend(diagnostics.keep(read_state(&context, unit).await));
         }
         (states, diagnostics)
+    }
+
+    /// As [`Sandbox::states`], but of the units of a plan, whose configurations need no second reading.
+    /// Leaves out a state that is missing or cannot be read.
+    pub async fn states_of(&self, plan: &StackPlan) -> Vec<UnitState> {
+        let (context, statefiles, mut states) = (self.context().base, self.statefiles(), Vec::new());
+        for unit @ UnitPlan { path, place, config, .. } in &plan.units {
+            let Some(Ok(state)) = statefiles.get(place).map(|text| State::from_json(text.as_bytes(), place)) else {
+                continue;
+            };
+            let own = Context { folder: unit.folder(&context.folder), ..context.clone() };
+            if let Ok(schemas) = yuba_engine::schemas_of(&own, config, &state).await {
+                states.push(UnitState { path: path.clone(), place: place.clone(), state: Rc::new(state), schemas });
+            }
+        }
+        states
     }
 
     /// What a pack holds of one type. `None` if it cannot be loaded.

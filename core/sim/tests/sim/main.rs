@@ -11,6 +11,7 @@ mod lessons;
 mod links;
 mod packs;
 mod sandbox;
+mod saving;
 mod scenarios;
 mod stores;
 mod support;

@@ -38,6 +38,7 @@ fn a_project_is_planned_and_applied_as_a_stack() {
     let mut sandbox = after(TWO_UNITS);
     let plan = block_on(sandbox.plan(&PlanOptions::default()));
     assert!(sandbox.statefiles().is_empty() && sandbox.cloud().objects().count() == 0);
+    assert!(block_on(sandbox.states_of(&plan)).is_empty());
     let finished = Rc::new(Cell::new(0));
     let counter = finished.clone();
     let count = move |event: UnitEvent| {
@@ -56,6 +57,8 @@ fn a_project_is_planned_and_applied_as_a_stack() {
     let mut places = Vec::from_iter(states.iter().map(|unit| unit.place.as_str()));
     places.sort();
     assert_eq!(places, ["local/app/terraform.tfstate", "s3/states/net.tfstate"]);
+    let of_plan = block_on(sandbox.states_of(&plan));
+    assert!(of_plan.iter().rev().map(|unit| &unit.state).eq(states.iter().map(|unit| &unit.state)));
 
     sandbox.variables.insert("cidr".into(), "10.0.0.0/17".into());
     let changes = run(&mut sandbox, "stack plan");

@@ -1,7 +1,8 @@
 //! Reading JSON of a given type, in one pass. Every stored object comes through here on every plan.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::fmt;
+use std::sync::Arc;
 
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
@@ -23,6 +24,17 @@ fn read(json: &str, ty: &Type, depth_left: u32) -> Result<Value, ConvertError> {
     value
         .and_then(|value| reader.end().map(|()| value))
         .map_err(|error| failure.take().unwrap_or_else(|| not_json(error)))
+}
+
+/// The instances of a block follow each other and mostly state the same type, which they can then share.
+fn stated_type(notation: &RawValue) -> serde_json::Result<Type> {
+    thread_local!(static LAST: RefCell<(String, Type)> = const { RefCell::new((String::new(), Type::Any)) });
+    LAST.with_borrow_mut(|last| {
+        if last.0 != notation.get() {
+            *last = (notation.get().into(), Type::from_json(notation.get())?);
+        }
+        Ok(last.1.clone())
+    })
 }
 
 #[derive(Clone, Copy)]
@@ -76,7 +88,7 @@ impl<'a> Expected<'a> {
         assemble(self.ty, keys, values).map_err(|error| self.refuse(error))
     }
 
-    fn object<'de, A: MapAccess<'de>>(self, object: &'a ObjectType, mut map: A) -> Result<Value, A::Error> {
+    fn object<'de, A: MapAccess<'de>>(self, object: &'a Arc<ObjectType>, mut map: A) -> Result<Value, A::Error> {
         let attributes = object.attributes();
         let mut entries = Vec::from_iter(attributes.iter().map(|(name, ty)| (name.clone(), Value::null(ty.clone()))));
         let mut next = 0;
@@ -91,7 +103,7 @@ impl<'a> Expected<'a> {
             entries[next].1 = value.inspect_err(|_| self.failed_at(PathStep::Attribute(name)))?;
             next += 1;
         }
-        Ok(Value::object(entries))
+        Ok(Value::object_of(object, entries))
     }
 
     /// A value beside its own type, which usually follows it.
@@ -101,7 +113,8 @@ impl<'a> Expected<'a> {
             match name.as_str() {
                 "value" if value.is_none() => value = Some(map.next_value()?),
                 "type" if ty.is_none() => {
-                    ty = Some(map.next_value().map_err(|error| self.refuse(ConvertError::new(error.to_string())))?);
+                    let found = stated_type(map.next_value()?);
+                    ty = Some(found.map_err(|error| self.refuse(ConvertError::new(error.to_string())))?);
                 }
                 _ => return Err(self.mismatch()),
             }

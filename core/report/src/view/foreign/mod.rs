@@ -143,7 +143,7 @@ fn summary(change: &ChangeView) -> Summary {
 
 fn add_lane(graph: &mut Graph, path: &str, document: &Document) -> Result<(), Diagnostic> {
     graph.lanes.push(Lane { path: path.into(), store: String::new() });
-    let mut index = Index::new();
+    let mut index = Index::default();
     edges::add(graph, &mut index, document);
     for entry in &document.resource_changes {
         let (id, action) =

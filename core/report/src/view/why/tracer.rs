@@ -1,7 +1,8 @@
 //! Gathers the facts of a plan, each once.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
+use rustc_hash::FxHashMap;
 use yuba_engine::stack::{Link, StackPlan};
 use yuba_engine::{Change, Config, InstanceAddr, Key, ModuleAddr, Plan, ResourceName, Why};
 use yuba_value::{Path, Str};
@@ -46,17 +47,17 @@ pub(super) struct Unit<'a> {
     pub config: &'a Config,
     pub plan: &'a Plan,
     pub links: &'a [Link],
-    pub changes: HashMap<&'a InstanceAddr, (&'a Change, Option<&'a Why>)>,
-    pub drift: HashMap<&'a InstanceAddr, &'a Change>,
-    pub instance_keys: HashMap<(&'a ModuleAddr, &'a ResourceName), BTreeSet<Key>>,
-    pub module_keys: HashMap<(ModuleAddr, Str), BTreeSet<Key>>,
+    pub changes: FxHashMap<&'a InstanceAddr, (&'a Change, Option<&'a Why>)>,
+    pub drift: FxHashMap<&'a InstanceAddr, &'a Change>,
+    pub instance_keys: FxHashMap<(&'a ModuleAddr, &'a ResourceName), BTreeSet<Key>>,
+    pub module_keys: FxHashMap<(ModuleAddr, Str), BTreeSet<Key>>,
 }
 
 pub(super) struct Tracer<'a> {
     pub units: &'a [Unit<'a>],
     pub facts: Vec<Fact>,
     pub standings: Vec<Standing>,
-    ids: HashMap<(usize, Topic), usize>,
+    ids: FxHashMap<(usize, Topic), usize>,
     pending: Vec<(usize, usize, Topic)>,
     depth: usize,
 }
@@ -76,7 +77,7 @@ pub fn stack_causes(stack: &StackPlan, most_instances: usize) -> Causes {
 
 fn trace<'a>(units: &'a [Unit<'a>], most_instances: usize) -> Causes {
     let (facts, standings, pending) = Default::default();
-    let mut tracer = Tracer { units, facts, standings, pending, ids: HashMap::new(), depth: 0 };
+    let mut tracer = Tracer { units, facts, standings, pending, ids: FxHashMap::default(), depth: 0 };
     for (index, Unit { plan, config, .. }) in units.iter().enumerate() {
         let mut counts = BTreeMap::<_, usize>::new();
         for change in plan.changes.iter().chain(plan.deferred.iter().map(|deferred| &deferred.change)) {
