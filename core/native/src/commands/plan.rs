@@ -23,6 +23,7 @@ pub struct Run<'a> {
     pub progress: Rc<Progress>,
     pub inputs: Inputs,
     pub may_ask: bool,
+    is_applying: bool,
 }
 
 pub async fn run(shell: &Shell, flags: &grammar::Plan) -> Ending {
@@ -93,6 +94,7 @@ impl PlanEnding {
 
 impl<'a> Run<'a> {
     pub async fn start(shell: &'a Shell, access: Access<'a>, flags: &'a Running) -> Result<Run<'a>, Diagnostic> {
+        let is_applying = access.is_applying;
         let mut session = shell.open(Access { locking: Some(&flags.locking), ..access }).await?;
         let progress = Rc::new(Progress::new(shell.terminal.clone(), flags.concise));
         let listener = progress.clone();
@@ -102,7 +104,7 @@ impl<'a> Run<'a> {
             session.context.checker = Some(Rc::new(PolicyCommand::new(text, shell.terminal.clone())?));
         }
         let may_ask = flags.input && !flags.json && setting("TF_INPUT").is_none_or(|value| switch(&value) != Ok(false));
-        Ok(Run { session, progress, inputs: flags.variables.inputs(), may_ask })
+        Ok(Run { session, progress, inputs: flags.variables.inputs(), may_ask, is_applying })
     }
 
     pub fn withhold(&mut self, flags: &PlanResult) {
@@ -166,7 +168,10 @@ impl<'a> Run<'a> {
             false => {
                 let view = view::plan(&plan, config);
                 terminal.print(text::plan(&view, terminal.color));
-                leave_to_exit(view);
+                // An apply has a use for that memory.
+                if !self.is_applying {
+                    leave_to_exit(view);
+                }
             }
         }
         terminal.report(&diagnostics.tidy());
