@@ -105,10 +105,27 @@ pub fn write_with_folders(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
 
 /// A whole, durable, owner-only file from which a rename reaches `path`. Dropping it removes it.
 pub fn draft_beside(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
-    let mut draft = tempfile::Builder::new().prefix(".yuba-draft-").tempfile_in(folder_of(path))?;
+    // The library's error for a missing folder would name the draft.
+    fs::metadata(folder_of(path))?;
+    let mut draft = tempfile::Builder::new().prefix(&draft_prefix(path)).tempfile_in(folder_of(path))?;
     draft.as_file_mut().write_all(bytes)?;
     draft.as_file().sync_all()?;
     Ok(draft)
+}
+
+/// A kill can leave a draft behind. With the file's name in its own, a rule such as `*.tfstate.*` keeps it out of Git.
+pub fn draft_prefix(path: &Path) -> String {
+    format!(".{}.yuba-draft-", path.file_name().unwrap_or_default().display())
+}
+
+/// Only for the holder of the lock on `path`, who knows that no draft is under way.
+pub fn remove_drafts_of(path: &Path) {
+    let prefix = draft_prefix(path);
+    for entry in fs::read_dir(folder_of(path)).into_iter().flatten().flatten() {
+        if entry.file_name().to_string_lossy().starts_with(&prefix) {
+            fs::remove_file(entry.path()).ok();
+        }
+    }
 }
 
 /// Makes a rename durable.

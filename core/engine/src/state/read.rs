@@ -1,11 +1,13 @@
 //! Reads a statefile.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use yuba_lang::Diagnostic;
 use yuba_value::Str;
 
@@ -58,10 +60,13 @@ impl State {
     pub fn from_json(bytes: &[u8], place: &str) -> Result<State, Diagnostic> {
         // Checking all of the text at once is quicker than checking each string.
         let text = str::from_utf8(without_mark(bytes)).map_err(|error| match error.error_len() {
-            Some(_) => unreadable(place, "it is damaged, or is no statefile (it is not UTF-8)"),
+            Some(_) => unreadable(place, "it is no statefile, or is not saved as UTF-8"),
             None => unreadable(place, "it is cut off"),
         })?;
         match serde_json::from_str::<File<Entry>>(text) {
+            Ok(file) if file.version == 4 && file.is_foreign(text) => {
+                Err(unreadable(place, "it has neither a `lineage` nor `resources`, so it is no statefile"))
+            }
             Ok(file) if file.version == 4 => file.into_state().map_err(|cause| unreadable(place, cause)),
             other => {
                 State::identity(bytes, place)?;
@@ -83,6 +88,14 @@ fn parsed<A: std::str::FromStr<Err = Diagnostic>, T: From<A> + Clone>(
 }
 
 impl File<Entry<'_>> {
+    /// Other programs' files have a version 4 too. OpenTofu takes one for an empty state, and writes over it.
+    fn is_foreign(&self, text: &str) -> bool {
+        const KEYS: [&str; 7] =
+            ["version", "terraform_version", "serial", "lineage", "outputs", "resources", "check_results"];
+        let has_others = |keys: BTreeMap<Str, IgnoredAny>| keys.keys().any(|key| !KEYS.contains(&key.as_str()));
+        self.lineage.is_empty() && self.resources.is_none() && serde_json::from_str(text).is_ok_and(has_others)
+    }
+
     fn into_state(self) -> Result<State, Failure> {
         let mut state = State { lineage: self.lineage, serial: self.serial, ..State::default() };
         for (name, output) in self.outputs.unwrap_or_default() {

@@ -39,7 +39,8 @@ pub fn run(shell: &Shell, flags: &Serve) -> Ending {
         routes = routes.route(&path, get(move || std::future::ready(open(&folder, &proposals))));
     }
     serve(shell, flags.port, routes, &path).map_err(|error| {
-        Diagnostic::error("Cannot serve the page").detail(format!("{error}.")).help("Try another `-port`.")
+        let port = flags.port.map(|port| format!("Port {port}: ")).unwrap_or_default();
+        Diagnostic::error("Cannot serve the page").detail(format!("{port}{error}.")).help("Try another `-port`.")
     })?;
     Ok(Exit::Success)
 }

@@ -114,8 +114,9 @@ impl LocalStore {
         };
         if let Some(old) = disk::read_optional(path)?.filter(|old| !old.is_empty()) {
             disk::write_private(&backup, &old)?;
-            self.backed_up.borrow_mut().insert(path.into());
         }
+        // Even with nothing to keep: a later save would take this run's own work for the previous state.
+        self.backed_up.borrow_mut().insert(path.into());
         Ok(())
     }
 }

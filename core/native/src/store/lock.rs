@@ -92,10 +92,11 @@ impl LockedFile {
     /// An OpenTofu that waits for the lock keeps its first handle, so after a plain rename it would read and write
     /// a file with no name. A stand-in therefore takes the path only while the original is rewritten.
     pub fn write(self: &Rc<Self>, bytes: &[u8]) -> io::Result<()> {
+        disk::remove_drafts_of(&self.path);
         let draft = disk::draft_beside(&self.path, bytes)?;
         try_lock(draft.as_file())?;
-        let mut spare_names = tempfile::Builder::new();
-        spare_names.prefix(".yuba-draft-");
+        let (mut spare_names, prefix) = (tempfile::Builder::new(), disk::draft_prefix(&self.path));
+        spare_names.prefix(&prefix);
         let spare_name = spare_names.make_in(disk::folder_of(&self.path), |name| fs::hard_link(&self.path, name));
         let stand_in = draft.persist(&self.path)?;
         let restore = || {

@@ -96,13 +96,18 @@ fn a_cut_off_or_foreign_file_is_named_and_left_alone() {
 }
 
 #[test]
-fn a_statefile_in_another_encoding_or_cut_within_a_character_says_so() {
+fn what_only_resembles_a_statefile_is_refused_with_the_cause() {
     let text = String::from_utf8(stored("statefile.json")).unwrap();
     let wide = Vec::from_iter(format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes));
-    for (bytes, cause) in [(&wide[..], "not UTF-8"), (b"{\"lineage\": \"\xc3", "cut off")] {
+    for (bytes, cause) in [
+        (&wide[..], "not saved as UTF-8"),
+        (b"{\"lineage\": \"\xc3", "cut off"),
+        (br#"{"version": 4, "packages": {}}"#, "no statefile"),
+    ] {
         let project = project();
         project.write(STATE, bytes);
-        project.fails("plan", cause);
+        project.fails("apply -auto-approve -var size=3", cause);
+        assert_eq!(fs::read(project.path(STATE)).unwrap(), bytes);
     }
 }
 

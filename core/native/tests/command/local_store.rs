@@ -50,6 +50,26 @@ fn the_previous_state_is_kept_and_all_is_private() {
 }
 
 #[test]
+fn a_first_apply_that_saves_twice_leaves_no_backup() {
+    let project = Project::new("resource \"terraform_data\" \"a\" { count = 3000 }");
+    let apply = project.start_until("apply -auto-approve", "Creation complete");
+    // Its output fills the pipe meanwhile, so a save falls due with work still to do.
+    std::thread::sleep(std::time::Duration::from_millis(500));
+    answer(apply, "").exits(0);
+    assert!(project.json("state pull")["serial"].as_u64().unwrap() > 1);
+    assert_eq!(project.names(""), ["main.tf", STATE]);
+}
+
+#[test]
+fn the_next_save_removes_the_draft_of_a_killed_run() {
+    let project = Project::new(GREETING);
+    project.write(".terraform.tfstate.yuba-draft-a1B2c3", "a secret");
+    project.write(".other.tfstate.yuba-draft-a1B2c3", "under way");
+    project.ok("apply -auto-approve");
+    assert_eq!(project.names(""), [".other.tfstate.yuba-draft-a1B2c3", "main.tf", STATE]);
+}
+
+#[test]
 fn a_posix_lock_keeps_yuba_out() {
     let project = Project::applied(GREETING);
     let file = open(&project);
