@@ -64,3 +64,8 @@ fn a_statefile_survives_a_windows_editor() {
     project.run("plan -detailed-exitcode").exits(0);
     project.ok("apply -auto-approve -var word=again");
 }
+
+#[test]
+fn show_names_both_kinds_that_a_foreign_file_is_not() {
+    Project::new("locals {}").fails("show main.tf", "main.tf is not a statefile, nor a plan");
+}
