@@ -36,7 +36,7 @@ pub use plan::{DeferralReason, Deferred, Reason, Status, Why};
 pub use policy::{Checker, POLICY_FAILED, PolicyStatus, Verdict};
 pub use run::{Outcome, apply, apply_loaded, console, plan, schemas_of, validate};
 pub use schema::{AttributeSchema, BlockSchema, Nested, Nesting, Schema, Schemas};
-pub use state::{Backend, Instance, Object, RemoteStates, State, StateStore, Statefile, StoredOutput};
+pub use state::{Backend, Instance, Object, PLAN_OPERATION, RemoteStates, State, StateStore, Statefile, StoredOutput};
 pub use state::{Baseline, OwnBackend, StoredOutputs, Stores};
 pub use walk::{Conceal, Inspected, Inspector};
 pub use write_only::{Feeders, Named};

@@ -88,7 +88,7 @@ impl Planner<'_> {
         let mut planned = None;
         if let Some(store) = draft.store.clone() {
             let work = self.plan_against(&store, &mut draft, is_ready, &mut diagnostics);
-            let locked = self.stack.locked(&*store, workspace, "OperationTypePlan", work).await;
+            let locked = self.stack.locked(&*store, workspace, crate::PLAN_OPERATION, work).await;
             if let Some((result, still_locked)) = diagnostics.keep(locked) {
                 planned = diagnostics.keep(result);
                 diagnostics.extend(still_locked.map(|(_, failure)| failure));

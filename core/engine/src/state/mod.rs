@@ -20,7 +20,7 @@ use crate::{BlockAddr, Check, InstanceAddr, ProviderAddr, Schema};
 pub use baseline::Baseline;
 pub use own_backend::OwnBackend;
 pub use statefile::Statefile;
-pub use store::{Backend, RemoteStates, StateStore, StoredOutputs, Stores};
+pub use store::{Backend, PLAN_OPERATION, RemoteStates, StateStore, StoredOutputs, Stores};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct State {

@@ -88,7 +88,7 @@ fn parsed<A: std::str::FromStr<Err = Diagnostic>, T: From<A> + Clone>(
 }
 
 impl File<Entry<'_>> {
-    /// Other programs' files have a version 4 too. OpenTofu takes one for an empty state, and writes over it.
+    /// Other programs' files have a version 4 too. OpenTofu takes one for an empty state.
     fn is_foreign(&self, text: &str) -> bool {
         const KEYS: [&str; 7] =
             ["version", "terraform_version", "serial", "lineage", "outputs", "resources", "check_results"];

@@ -8,6 +8,9 @@ use yuba_value::{Str, Value};
 
 use super::{OwnBackend, State};
 
+/// What a plan gives as its lock's operation, in OpenTofu's words.
+pub const PLAN_OPERATION: &str = "OperationTypePlan";
+
 /// An evaluated `backend` block.
 #[derive(Clone, Debug)]
 pub struct Backend {

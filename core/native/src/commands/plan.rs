@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use yuba_engine::{Argument, Config, Goal, Inputs, Plan, PlanOptions, Statefile, Target};
+use yuba_engine::{Argument, Config, Goal, Inputs, PLAN_OPERATION, Plan, PlanOptions, Statefile, Target};
 use yuba_lang::{Diagnostic, Diagnostics, Folder};
 use yuba_report::json::Message;
 use yuba_report::{text, view};
@@ -38,7 +38,7 @@ pub async fn run(shell: &Shell, flags: &grammar::Plan) -> Ending {
     };
     let (session, own) = (&run.session, run.session.own_backend(&config));
     let store = session.store_of(&own).await?;
-    let mut plan = session.locked(&own, store.clone(), &session.context.workspace, "OperationTypePlan", work).await?;
+    let mut plan = session.locked(&own, store.clone(), &session.context.workspace, PLAN_OPERATION, work).await?;
     if flags.result.out.is_some() {
         saved_backend::note(session, &mut plan, &config, &*store).await?;
     }

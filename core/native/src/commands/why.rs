@@ -65,5 +65,5 @@ async fn of_module(run: &mut Run<'_>, options: &PlanOptions) -> Result<why::Caus
         run.session.shell.terminal.learn(&config, &plan.schemas);
         if problems.has_errors() { Err(problems.tidy()) } else { Ok(why::causes(&plan, &config)) }
     };
-    run.session.with_statefile(&config, "OperationTypePlan", work).await
+    run.session.with_statefile(&config, yuba_engine::PLAN_OPERATION, work).await
 }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use async_trait::async_trait;
-use yuba_engine::{Backend, StateStore};
+use yuba_engine::{Backend, PLAN_OPERATION, StateStore};
 use yuba_lang::{Diagnostic, Folder};
 
 use super::holder;
@@ -18,7 +18,6 @@ use crate::disk;
 use crate::simulation::Simulation;
 
 const FILE_NAME: &str = "terraform.tfstate";
-const PLANNING: &str = "OperationTypePlan";
 
 /// Where one root module's statefiles are. Paths are absolute.
 pub struct Layout {
@@ -180,7 +179,7 @@ impl StateStore for LocalStore {
         let path = self.path(workspace)?;
         let holder = holder::this_run(operation, &disk::shown(&path));
         // Where there is not even a folder, nobody holds the state, and a plan has nothing to guard.
-        let is_needless = operation == PLANNING && !disk::folder_of(&path).exists();
+        let is_needless = operation == PLAN_OPERATION && !disk::folder_of(&path).exists();
         let lock = match is_needless {
             true => None,
             false => Some(Lock { _file: take_lock(&path)?, description: description_of(&path) }),

@@ -131,7 +131,7 @@ impl Sheet for Screen {
     fn put(&mut self, style: Style, text: &str) {
         if !text.is_empty() {
             self.switch_to(style);
-            if is_plain(text) { self.text.push_str(text) } else { self.text.push_str(&escape(text, &['\t'])) }
+            self.text.push_str(&escape(text, &['\t']));
         }
     }
 }
